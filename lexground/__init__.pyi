@@ -3,7 +3,6 @@ from . import srn as srn
 from .formal.corpus import Corpus as Corpus
 from .formal.corpus import Datum as Datum
 from .formal.generate import generate as generate
-from .formal.grammar.grammar import Grammar as Grammar
 from .formal.interlinear import Record as Record
 from .formal.learners.associative import Associative as Associative
 from .formal.learners.protocol import Belief as Belief
@@ -26,6 +25,7 @@ from .runtime.deadline import OutOfTime as OutOfTime
 from .runtime.deadline import Undecided as Undecided
 from .runtime.errors import InputError as InputError
 from .runtime.errors import LexgroundError as LexgroundError
+from .statistical.grammar.grammar import Grammar as Grammar
 from .verification.certificates.certify import certify as certify
 from .verification.certificates.certify import verify as verify
 from .verification.claims.prove import prove as prove

@@ -15,7 +15,15 @@ def test_the_wheel_lists_every_package():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     folders = (
         marker.parent.relative_to(ROOT).parts
-        for top in ("lexground", "runtime", "formal", "solvers", "nets", "verification")
+        for top in (
+            "lexground",
+            "runtime",
+            "formal",
+            "solvers",
+            "nets",
+            "statistical",
+            "verification",
+        )
         for marker in (ROOT / top).rglob("__init__.py")
     )
     found = {".".join(p if p[0] == "lexground" else ("lexground", *p)) for p in folders}
@@ -40,7 +48,15 @@ def test_the_manual_has_no_dead_link():
 def test_no_two_types_share_a_name():
     names = Counter(
         node.name
-        for top in ("lexground", "runtime", "formal", "solvers", "nets", "verification")
+        for top in (
+            "lexground",
+            "runtime",
+            "formal",
+            "solvers",
+            "nets",
+            "statistical",
+            "verification",
+        )
         for path in (ROOT / top).rglob("*.py")
         for node in ast.parse(path.read_bytes()).body
         if isinstance(node, ast.ClassDef) and not node.name.startswith("_")

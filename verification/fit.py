@@ -21,10 +21,10 @@ from lexground.solvers.fitting.best import Best, best_fit
 from lexground.solvers.fitting.known import KnownCounts, as_matrix
 from lexground.solvers.fitting.pairs import blocks, check_size
 from lexground.solvers.fitting.patience import leaving
-from lexground.solvers.fitting.scenes import Guess, shortest_description
-from lexground.solvers.glosses.concordance import Concordance, keeps_alignment
-from lexground.solvers.glosses.slips import Slip, proofread
 from lexground.solvers.sparse import positive_part
+from lexground.statistical.glosses.concordance import Concordance, keeps_alignment
+from lexground.statistical.glosses.slips import Slip, proofread
+from lexground.statistical.scenes import Guess, shortest_description
 
 # Faults are counted against morphemes in tables of this size.
 _TABLE_CELLS = 1 << 20
@@ -202,7 +202,10 @@ def fit(
     elif corpus.uncertain:
         from lexground.solvers.fitting.candidates import best_choice
 
-        rows, best, bound = best_choice(corpus, prior, counts, deadline)
+        def start(scenes: csr_array, deadline: Deadline) -> csr_array:
+            return shortest_description(corpus, scenes, prior, counts, deadline).X
+
+        rows, best, bound = best_choice(corpus, prior, counts, start, deadline)
         B = B[rows]
     else:
         best = best_fit(corpus.A, B, deadline, counts)

@@ -16,9 +16,9 @@ from lexground.runtime.deadline import DEFAULT_TIMEOUT, Cause, Deadline
 from lexground.runtime.errors import InputError, InvariantError
 from lexground.runtime.result import HIDDEN, Result, Row
 from lexground.solvers.fitting.patience import leaving
-from lexground.solvers.glosses.concordance import Concordance, keeps_alignment
-from lexground.solvers.senses.fewest import find_senses
 from lexground.solvers.senses.tagging import Tagging, TokenTable
+from lexground.statistical.glosses.concordance import Concordance, keeps_alignment
+from lexground.verification.fewest_senses import find_senses
 
 Value = TypeVar("Value")
 

@@ -8,9 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from lexground.formal.corpus import Corpus
-from lexground.formal.grammar.counts import Counts
-from lexground.formal.grammar.grammar import Grammar
-from lexground.formal.grammar.rules import (
+from lexground.formats.frames import Frame
+from lexground.formats.reading import read
+from lexground.runtime.errors import InputError
+from lexground.runtime.files import MAX_BYTES, PathLike, read_bytes, write_text
+from lexground.statistical.grammar.counts import Counts
+from lexground.statistical.grammar.grammar import Grammar
+from lexground.statistical.grammar.rules import (
     FILLER_ROLE,
     OF_SENTENCES,
     ROOT_ROLE,
@@ -19,10 +23,6 @@ from lexground.formal.grammar.rules import (
     Rule,
     RulePart,
 )
-from lexground.formats.frames import Frame
-from lexground.formats.reading import read
-from lexground.runtime.errors import InputError
-from lexground.runtime.files import MAX_BYTES, PathLike, read_bytes, write_text
 
 FORMAT, VERSION = "lexground grammar", 1
 

@@ -7,7 +7,7 @@ from lexground.formal.corpus import Corpus
 from lexground.reports.conflicts import datum_noun, quoted
 from lexground.reports.premises import percent
 from lexground.reports.text import clip, cut, listing, plural
-from lexground.solvers.glosses.slips import Slip
+from lexground.statistical.glosses.slips import Slip
 from lexground.verification.coverage import covered, partial_morphemes
 from lexground.verification.fit import Fit, SememeCost
 

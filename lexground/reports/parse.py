@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from lexground.formal.grammar.summary import SENTENCE, GapInUse, Summary
 from lexground.reports.text import clip, cut, listing, more, plural, table
+from lexground.statistical.grammar.summary import SENTENCE, GapInUse, Summary
 from lexground.verification.syntax.parse import Outcomes, Parse, ParsedItem
 
 NEEDS = "Sentences that need what training never showed"

@@ -5,6 +5,7 @@ Where it leaves a cost, the oracle looks for a map with none, and on a small cor
 branch and bound over the choices finds the least.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -18,7 +19,6 @@ from lexground.runtime.deadline import Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
 from lexground.solvers.fitting.best import Best, best_fit, rough_fit
 from lexground.solvers.fitting.known import KnownCounts, as_matrix
-from lexground.solvers.fitting.scenes import shortest_description
 from lexground.solvers.oracle import equivalence_class
 from lexground.solvers.sparse import positive_part
 from lexground.solvers.system import Goal
@@ -39,10 +39,19 @@ class Chosen(NamedTuple):
     bound: int
 
 
-def best_choice(corpus: Corpus, prior: Prior, known: KnownCounts, deadline: Deadline) -> Chosen:
-    """Return the cheapest choice of candidates found, with its map."""
+def best_choice(
+    corpus: Corpus,
+    prior: Prior,
+    known: KnownCounts,
+    start: Callable[[csr_array, Deadline], csr_array],
+    deadline: Deadline,
+) -> Chosen:
+    """Return the cheapest choice of candidates found, with its map.
+
+    The search begins at the map that `start` guesses, given a scene for each line.
+    """
     search = _Choices(corpus, known)
-    search.alternate(prior, deadline.share(_FOR_ALTERNATING))
+    search.alternate(start, deadline.share(_FOR_ALTERNATING))
     if search.cost:
         search.ask_oracle(prior, deadline.share(_FOR_ORACLE))
     cause = Cause.EFFORT
@@ -84,11 +93,13 @@ class _Choices:
         if (cost := self.nearest(X)[1]) < self.cost:
             self.X, self.cost = X, cost
 
-    def alternate(self, prior: Prior, deadline: Deadline) -> None:
+    def alternate(
+        self, start: Callable[[csr_array, Deadline], csr_array], deadline: Deadline
+    ) -> None:
         """Start by taking all of a line's candidates together as a scene."""
         A, B, size = self._corpus.A, self._corpus.B, len(self._line)
         together = csr_array((np.ones(size, dtype=np.int64), np.arange(size), self._corpus.offsets))
-        X = shortest_description(self._corpus, together @ B, prior, self._known, deadline).X
+        X = start(together @ B, deadline)
         lines, before = np.bincount(A.indices), None
         for least in _LEAST_LINES:
             trusted = (lines >= least) | self._known.morphemes

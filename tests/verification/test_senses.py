@@ -8,11 +8,11 @@ import pytest
 
 from lexground import Corpus, InputError, Multiset, generate, senses, solve
 from lexground.runtime.deadline import Deadline
-from lexground.solvers.senses import settling
-from lexground.solvers.senses.fewest import lower_bound
-from lexground.solvers.senses.likeliest import likeliest
 from lexground.solvers.senses.slots import fewest
 from lexground.solvers.senses.tagging import TokenTable
+from lexground.statistical.glosses import settling
+from lexground.statistical.glosses.likeliest import likeliest
+from lexground.verification.fewest_senses import lower_bound
 from tests.brute import random_corpus
 
 BANK = [("river bank", "RIVER SHORE"), ("river", "RIVER"), ("the bank", "FIRM"), ("the", "")]
@@ -73,7 +73,7 @@ def test_settling_sure_tokens_first_keeps_every_line_adding_up(monkeypatch):
 
 def test_inference_is_not_begun_on_a_line_too_long_for_the_time(monkeypatch):
     monkeypatch.setattr("lexground.runtime.deadline.time", SimpleNamespace(time=lambda: 0))
-    monkeypatch.setattr("lexground.solvers.senses.likeliest.first_options", None)
+    monkeypatch.setattr("lexground.statistical.glosses.likeliest.first_options", None)
     corpus = Corpus.from_pairs([([f"w{i}" for i in range(3000)], [f"s{i}" for i in range(3000)])])
     assert senses(corpus, likeliest=True, timeout=3).total == 3000
 
@@ -88,7 +88,7 @@ def test_without_time_every_line_still_adds_up():
 def test_the_bound_holds_wherever_the_time_runs_out(monkeypatch):
     # Each reading of this clock takes a second.
     monkeypatch.setattr("lexground.runtime.deadline.time", SimpleNamespace(time=count().__next__))
-    monkeypatch.setattr("lexground.solvers.senses.sinkhorn._BLOCK", 7)
+    monkeypatch.setattr("lexground.statistical.glosses.sinkhorn._BLOCK", 7)
     for corpus in corpora(6):
         least = by_brute_force(corpus)
         for power in range(12):

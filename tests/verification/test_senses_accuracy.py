@@ -8,7 +8,7 @@ from lexground import Corpus, read, senses
 
 @pytest.mark.parametrize("large", [0, 10**9])
 def test_homonyms_with_empty_and_larger_senses(large, monkeypatch):
-    monkeypatch.setattr("lexground.solvers.senses.settling._LARGE", large)
+    monkeypatch.setattr("lexground.statistical.glosses.settling._LARGE", large)
     in_place, _ = accuracy.homonyms(sentences=500, seed=11)
     assert in_place >= 0.97
 

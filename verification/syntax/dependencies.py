@@ -15,9 +15,9 @@ from lexground.runtime.errors import InputError
 from lexground.runtime.result import Result, Row
 from lexground.solvers.oracle import equivalence_class
 from lexground.solvers.system import Goal
+from lexground.statistical.grammar.induction import induce
+from lexground.statistical.grammar.lines import TrainingLine, require_terms, sentences_of, trees_of
 from lexground.verification.syntax.control import control_verbs, with_sharing
-from lexground.verification.syntax.induction import induce
-from lexground.verification.syntax.lines import TrainingLine, require_terms, sentences_of, trees_of
 from lexground.verification.syntax.relations import Analyses, Analysis, Tokens
 
 # The longest sentence and the largest meaning. A relation lists the tokens that its ends can be.

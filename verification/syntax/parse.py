@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from lexground.formal.corpus import Corpus
-from lexground.formal.grammar.grammar import MAX_TOKENS, Grammar, Parsed, ParseStatus
-from lexground.formal.grammar.summary import Summary, summary
 from lexground.formal.trees import TermTree
 from lexground.runtime.deadline import DEFAULT_TIMEOUT, Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
 from lexground.runtime.result import HIDDEN, Result, Row
-from lexground.verification.syntax.induction import induce
-from lexground.verification.syntax.lines import TrainingLine, require_terms, sentences_of, trees_of
+from lexground.statistical.grammar.grammar import MAX_TOKENS, Grammar, Parsed, ParseStatus
+from lexground.statistical.grammar.induction import induce
+from lexground.statistical.grammar.lines import TrainingLine, require_terms, sentences_of, trees_of
+from lexground.statistical.grammar.summary import Summary, summary
 
 MAX_TRAINING_TOKENS = 1000
 # Kept back from the budget, since even an undecided sentence has to be listed.

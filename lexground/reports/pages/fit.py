@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lexground.formal.interlinear import Record
 from lexground.reports.fit import chance, described, meanings
 from lexground.reports.pages.evidence import Element, Section, cards, glossed, marked, tiers
-from lexground.solvers.glosses.slips import Slip
+from lexground.statistical.glosses.slips import Slip
 from lexground.verification.fit import Fit
 
 

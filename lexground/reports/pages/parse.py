@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterator
 
 from lexground.formal.corpus import Corpus
-from lexground.formal.grammar.summary import Summary
 from lexground.reports.pages.evidence import Element, Section, cards, headed, tree
 from lexground.reports.parse import NEEDS, RULES_KEY, category_table, gap_notes, special, stuck
+from lexground.statistical.grammar.summary import Summary
 from lexground.verification.syntax.parse import Parse, ParsedItem
 
 _DERIVATIONS = 50

@@ -7,7 +7,7 @@ from lexground.reports.pictures.notes import showing
 from lexground.reports.pictures.palette import ALERT, DARK, LIGHT, UNDECIDED
 from lexground.reports.pictures.panels import Bar, Bars, Cell, tally
 from lexground.reports.text import clip
-from lexground.solvers.glosses.slips import Slip
+from lexground.statistical.glosses.slips import Slip
 from lexground.verification.fit import Fit
 
 _BARS = 20

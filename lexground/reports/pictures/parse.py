@@ -1,6 +1,5 @@
 """The picture of `parse`: the outcomes by category or, with no test file, the rules in use."""
 
-from lexground.formal.grammar.summary import Summary
 from lexground.reports.parse import RULES_KEY
 from lexground.reports.pictures.canvas import Picture, compose
 from lexground.reports.pictures.notes import showing
@@ -17,6 +16,7 @@ from lexground.reports.pictures.palette import (
 from lexground.reports.pictures.panels import Bar, Bars, Cell, by_category, count_outcomes
 from lexground.reports.premises import unfinished
 from lexground.reports.text import plural
+from lexground.statistical.grammar.summary import Summary
 from lexground.verification.syntax.parse import Parse, ParsedItem
 
 _RULES = 25

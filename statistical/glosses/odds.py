@@ -15,8 +15,8 @@ from scipy.sparse import csr_array
 
 from lexground.runtime.arrays import Floats, Ints, Mask, starts_of
 from lexground.solvers.fitting.lookup import entries
-from lexground.solvers.glosses.concordance import Concordance, Tier
-from lexground.solvers.glosses.spelling import Edit, Spelling, edit, resemble
+from lexground.statistical.glosses.concordance import Concordance, Tier
+from lexground.statistical.glosses.spelling import Edit, Spelling, edit, resemble
 
 # A pair with more tokens than this is established, and never a slip.
 RARE = 2

@@ -12,9 +12,9 @@ from enum import Enum, auto
 from math import log2
 from operator import add, sub
 
-from lexground.formal.grammar.frames import Framed, Site
-from lexground.formal.grammar.rules import Kind, Rule, RulePart
 from lexground.runtime.deadline import Deadline
+from lexground.statistical.grammar.frames import Framed, Site
+from lexground.statistical.grammar.rules import Kind, Rule, RulePart
 
 Words = tuple[str, ...]
 # Some markers in a row, and the sites that they may stand at, by number.

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from lexground.formal.grammar.rules import FILLER_ROLE, ROOT_ROLE, SLOTS, Kind, Rule, RulePart
+from lexground.statistical.grammar.rules import FILLER_ROLE, ROOT_ROLE, SLOTS, Kind, Rule, RulePart
 
 SILENT = -1
 # Sharing out a run of markers takes time in the square of its length.

@@ -9,9 +9,9 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from lexground.runtime.deadline import Deadline
-from lexground.verification.syntax.grounding import NEARLY_ALWAYS, WordLinks
-from lexground.verification.syntax.lines import TrainingLine
-from lexground.verification.syntax.placement import Suppliers, suppliers
+from lexground.statistical.grammar.grounding import NEARLY_ALWAYS, WordLinks
+from lexground.statistical.grammar.lines import TrainingLine
+from lexground.statistical.grammar.placement import Suppliers, suppliers
 
 # Where fewer lines than this have one mismatch, one is enough to set a line aside. Elsewhere, two.
 _TIDY = 0.03

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, combinations, islice, permutations, product
 from typing import NamedTuple
 
-from lexground.formal.grammar.frames import SILENT
 from lexground.formal.terms import repeated_arguments, repeated_heads
 from lexground.formal.trees import TermTree
-from lexground.verification.syntax.grounding import UNTOLD, WordLinks
+from lexground.statistical.grammar.frames import SILENT
+from lexground.statistical.grammar.grounding import UNTOLD, WordLinks
 
 # A line is not placed if it has more ways than this to match its repeated words.
 MOST_TRIES = 200

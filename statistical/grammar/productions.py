@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from lexground.formal.grammar.costs import BIT, cost
-from lexground.formal.grammar.counts import Counts
-from lexground.formal.grammar.rules import Gap, Kind, Rule, RulePart
+from lexground.statistical.grammar.costs import BIT, cost
+from lexground.statistical.grammar.counts import Counts
+from lexground.statistical.grammar.rules import Gap, Kind, Rule, RulePart
 
 # The costs of steps that training does not show, beyond what its counts imply.
 _NEW_SITE = 3 * BIT

@@ -6,10 +6,10 @@ from lexground.runtime.arrays import Ints
 from lexground.runtime.deadline import Cause, Deadline
 from lexground.solvers.fitting.known import as_matrix
 from lexground.solvers.oracle import equivalence_class
-from lexground.solvers.senses.likeliest import likeliest, rough_map
 from lexground.solvers.senses.slots import fewest, is_small
 from lexground.solvers.senses.tagging import Tagging, TokenTable, bags_of
 from lexground.solvers.system import Goal
+from lexground.statistical.glosses.likeliest import likeliest, rough_map
 
 # Fractions of the time left. The likeliest tagging is the answer, so it gets the most.
 _FOR_ONE_MAP, _FOR_LIKELIEST, _FOR_BOUND = 0.2, 0.9, 0.2

@@ -7,22 +7,22 @@ from itertools import islice
 from math import log2
 from typing import NamedTuple
 
-from lexground.formal.grammar.counts import Counts
-from lexground.formal.grammar.frames import SILENT, Framed, Placed, at_an_edge, framed
-from lexground.formal.grammar.learning import Example, learn
-from lexground.formal.grammar.markers import Owners
-from lexground.formal.grammar.rules import Rule
 from lexground.formal.sequences import Sequences
 from lexground.runtime.deadline import Deadline
-from lexground.verification.syntax.grounding import NEARLY_ALWAYS, WordLinks, ground
-from lexground.verification.syntax.lines import TrainingLine
-from lexground.verification.syntax.mismatches import MatchedLines, match
-from lexground.verification.syntax.movement import moving_labels
-from lexground.verification.syntax.placement import (
+from lexground.statistical.grammar.counts import Counts
+from lexground.statistical.grammar.frames import SILENT, Framed, Placed, at_an_edge, framed
+from lexground.statistical.grammar.grounding import NEARLY_ALWAYS, WordLinks, ground
+from lexground.statistical.grammar.learning import Example, learn
+from lexground.statistical.grammar.lines import TrainingLine
+from lexground.statistical.grammar.markers import Owners
+from lexground.statistical.grammar.mismatches import MatchedLines, match
+from lexground.statistical.grammar.movement import moving_labels
+from lexground.statistical.grammar.placement import (
     MOST_TRIES,
     Placement,
     placements,
 )
+from lexground.statistical.grammar.rules import Rule
 
 # Rival maps are compared for the commonest labels, on a sample of lines with and without each.
 _LABELS_COMPARED = 4

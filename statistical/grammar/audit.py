@@ -6,8 +6,9 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from lexground.formal.grammar.counts import Counts, Fact
-from lexground.formal.grammar.rules import (
+from lexground.formal.trees import TermTree, role_name
+from lexground.statistical.grammar.counts import Counts, Fact
+from lexground.statistical.grammar.rules import (
     FILLER_ROLE,
     OF_SENTENCES,
     Derivation,
@@ -16,7 +17,6 @@ from lexground.formal.grammar.rules import (
     Rule,
     binder,
 )
-from lexground.formal.trees import TermTree, role_name
 
 
 class Need(StrEnum):

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from lexground.formal.grammar.productions import START, Production, Symbol
 from lexground.runtime.deadline import Cause, Deadline, Undecided
+from lexground.statistical.grammar.productions import START, Production, Symbol
 
 # About a gigabyte.
 _MOST_STEPS = 4_000_000

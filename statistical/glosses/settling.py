@@ -12,9 +12,9 @@ from lexground.formal.corpus import Corpus
 from lexground.formal.sequences import Sequences
 from lexground.runtime.arrays import Ints, Mask, ranges, starts_of
 from lexground.solvers.fitting.lookup import entries
-from lexground.solvers.senses.model import size_scores
 from lexground.solvers.senses.tagging import CodedBag, Tagging, TokenTable
 from lexground.solvers.sparse import grouped
+from lexground.statistical.glosses.model import size_scores
 
 # Below this many pairs of a token with a sememe of its line, inference on all of them is quick.
 _LARGE = 500_000

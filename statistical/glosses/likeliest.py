@@ -11,12 +11,12 @@ from lexground.runtime.arrays import Floats
 from lexground.runtime.deadline import Cause, Deadline, Undecided
 from lexground.solvers.fitting.best import rough_fit
 from lexground.solvers.fitting.known import KnownCounts
-from lexground.solvers.senses.decoding import decode, from_map, lumped
-from lexground.solvers.senses.model import SenseModel, size_scores
-from lexground.solvers.senses.proposals import first_options, next_options
-from lexground.solvers.senses.settling import settle
-from lexground.solvers.senses.sinkhorn import OptionTable
 from lexground.solvers.senses.tagging import Tagging, TokenTable
+from lexground.statistical.glosses.decoding import decode, from_map, lumped
+from lexground.statistical.glosses.model import SenseModel, size_scores
+from lexground.statistical.glosses.proposals import first_options, next_options
+from lexground.statistical.glosses.settling import settle
+from lexground.statistical.glosses.sinkhorn import OptionTable
 
 _REVISIONS = 2
 _NATS_PER_SENSE = 8

@@ -12,8 +12,8 @@ from lexground.formal.interlinear import Tokens
 from lexground.formal.lexicon import Entry, Lexicon
 from lexground.formal.multiset import Multiset
 from lexground.runtime.arrays import Floats, Ints, Mask
-from lexground.solvers.glosses.concordance import Concordance, Unaligned
-from lexground.solvers.glosses.odds import Odds
+from lexground.statistical.glosses.concordance import Concordance, Unaligned
+from lexground.statistical.glosses.odds import Odds
 
 Kind = Literal[
     "dropped gloss",

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from lexground.formal.grammar.grammar import Grammar
-from lexground.formal.grammar.rules import FILLER_ROLE, Gap, Kind, Rule
 from lexground.formal.trees import role_name
+from lexground.statistical.grammar.grammar import Grammar
+from lexground.statistical.grammar.rules import FILLER_ROLE, Gap, Kind, Rule
 
 SENTENCE = "sentence"
 

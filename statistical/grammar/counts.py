@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from lexground.formal.grammar.rules import Gap, Rule
+from lexground.statistical.grammar.rules import Gap, Rule
 
 # Something that a derivation does, as its kind and then its particulars. Stored grammars hold these
 # as they are worded, so a change of wording needs a new version of that format.

@@ -10,11 +10,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from lexground.formal.grammar.audit import facts
-from lexground.formal.grammar.counts import Counts
-from lexground.formal.grammar.frames import Framed, RuleFrame
-from lexground.formal.grammar.markers import Owners
-from lexground.formal.grammar.rules import (
+from lexground.formal.trees import TermTree
+from lexground.runtime.deadline import Deadline
+from lexground.statistical.grammar.audit import facts
+from lexground.statistical.grammar.counts import Counts
+from lexground.statistical.grammar.frames import Framed, RuleFrame
+from lexground.statistical.grammar.markers import Owners
+from lexground.statistical.grammar.rules import (
     FILLER_ROLE,
     ROOT_ROLE,
     SLOTS,
@@ -24,8 +26,6 @@ from lexground.formal.grammar.rules import (
     Rule,
     RulePart,
 )
-from lexground.formal.trees import TermTree
-from lexground.runtime.deadline import Deadline
 
 _LINES_KEPT = 3
 # Added to a label's frequency, so that a rare one does not draw a free marker by chance.

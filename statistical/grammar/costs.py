@@ -10,7 +10,7 @@ from collections.abc import Hashable
 from functools import cache
 from math import log2
 
-from lexground.formal.grammar.counts import Counts
+from lexground.statistical.grammar.counts import Counts
 
 BIT = 100
 # A form may always do what its label does, however often it has been seen to do otherwise.

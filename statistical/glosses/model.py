@@ -10,9 +10,9 @@ import numpy as np
 from scipy.special import gammaln
 
 from lexground.runtime.arrays import Floats, Ints
-from lexground.solvers.senses.cues import Cue, classes, context, others, shapes, spelling
-from lexground.solvers.senses.sinkhorn import OptionTable
 from lexground.solvers.senses.tagging import TokenTable, bag_matrix
+from lexground.statistical.glosses.cues import Cue, classes, context, others, shapes, spelling
+from lexground.statistical.glosses.sinkhorn import OptionTable
 
 # The weight of all new senses together, against 1 for each token of an old one.
 _NOVELTY = 0.1

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from lexground.formal.grammar.audit import AS_MOVED, Audit, Need
-from lexground.formal.grammar.beam import MOST_READINGS, BeamSearch
-from lexground.formal.grammar.costs import BIT, Costs
-from lexground.formal.grammar.counts import Counts
-from lexground.formal.grammar.rules import Derivation, Kind, Phrase, Rule, part_of
 from lexground.formal.sequences import normalise
 from lexground.formal.trees import TermTree, role_name
 from lexground.runtime.deadline import DEFAULT_TIMEOUT, Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
+from lexground.statistical.grammar.audit import AS_MOVED, Audit, Need
+from lexground.statistical.grammar.beam import MOST_READINGS, BeamSearch
+from lexground.statistical.grammar.costs import BIT, Costs
+from lexground.statistical.grammar.counts import Counts
+from lexground.statistical.grammar.rules import Derivation, Kind, Phrase, Rule, part_of
 
 ParseStatus = Literal["parsed", "ambiguous", "unparsed", "unseen", "undecided"]
 

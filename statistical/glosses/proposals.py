@@ -8,8 +8,8 @@ import numpy as np
 
 from lexground.runtime.arrays import Floats, Ints, gather, ranges, starts_of
 from lexground.runtime.deadline import Deadline
-from lexground.solvers.senses.sinkhorn import OptionTable
 from lexground.solvers.senses.tagging import CodedBag, Tagging, TokenTable, bag_matrix
+from lexground.statistical.glosses.sinkhorn import OptionTable
 
 _STEPS = 20
 # A sememe may be part of a larger sense if the morpheme supplies it at this rate.

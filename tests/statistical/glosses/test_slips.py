@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from benchmarks import slips
 from lexground import Corpus, fit, read, senses, solve
 from lexground.formats.interlinear import record
-from lexground.solvers.glosses.spelling import edit
+from lexground.statistical.glosses.spelling import edit
 
 HERE = Path(__file__).parent
 STEMS = {"toka": "stone", "velu": "fall", "zuno": "river", "pira": "bird", "hesh": "tree"}

@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 
 from lexground.runtime.arrays import Floats
 from lexground.runtime.deadline import Deadline
-from lexground.solvers.senses.sinkhorn import OptionTable
 from lexground.solvers.senses.tagging import CodedBag, Tagging, TokenTable, bags_of
+from lexground.statistical.glosses.sinkhorn import OptionTable
 
 
 def lumped(tokens: TokenTable) -> Tagging:

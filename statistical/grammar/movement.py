@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from lexground.formal.grammar.frames import Framed
 from lexground.runtime.deadline import Deadline
-from lexground.verification.syntax.lines import TrainingLine
-from lexground.verification.syntax.placement import Placement
+from lexground.statistical.grammar.frames import Framed
+from lexground.statistical.grammar.lines import TrainingLine
+from lexground.statistical.grammar.placement import Placement
 
 
 def moving_labels(

@@ -7,12 +7,12 @@ from itertools import product
 from operator import itemgetter
 from typing import Any
 
-from lexground.formal.grammar.chart import Chart, Forest
-from lexground.formal.grammar.costs import BIT, Costs, distance
-from lexground.formal.grammar.counts import Counts
-from lexground.formal.grammar.productions import ANY_WORD, Production, Symbol, productions
-from lexground.formal.grammar.rules import Derivation, Kind, Phrase, Rule
 from lexground.runtime.deadline import Deadline
+from lexground.statistical.grammar.chart import Chart, Forest
+from lexground.statistical.grammar.costs import BIT, Costs, distance
+from lexground.statistical.grammar.counts import Counts
+from lexground.statistical.grammar.productions import ANY_WORD, Production, Symbol, productions
+from lexground.statistical.grammar.rules import Derivation, Kind, Phrase, Rule
 
 # A node keeps this many meanings for each label and in all, within a margin of the best.
 MOST_READINGS = 3

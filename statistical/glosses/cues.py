@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lexground.runtime.arrays import Floats, Ints
-from lexground.solvers.senses.sinkhorn import OptionTable
 from lexground.solvers.senses.tagging import TokenTable
+from lexground.statistical.glosses.sinkhorn import OptionTable
 
 # The last one switches a cue off.
 _SMOOTHINGS = (2.0, 10.0, 50.0, 250.0, 1e9)

@@ -1,1 +1,0 @@
-"""Interlinear text, in which the linguist has already paired each morpheme with its gloss."""

@@ -1,0 +1,1 @@
+"""Which sense each token has: senses, slips and glosses."""
