@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-versions lint benchmarks
+.PHONY: demo test figures test-versions lint benchmarks
 
 demo: .venv/installed
 	$(BIN)/lexground solve examples/pets.tsv
 
 test: .venv/installed-test
 	$(BIN)/pytest -n auto --dist worksteal
+
+# The accuracy figures that the manual states. They need the real corpora.
+figures: .venv/installed-test
+	$(BIN)/pytest -m figures -n auto --dist worksteal
 
 # The oldest dependencies that pyproject.toml allows on the oldest Python, then the newest of both.
 OLDEST_PYTHON ?= python3.11
