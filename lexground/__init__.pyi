@@ -26,6 +26,8 @@ from .runtime.deadline import Undecided as Undecided
 from .runtime.errors import InputError as InputError
 from .runtime.errors import LexgroundError as LexgroundError
 from .statistical.grammar.grammar import Grammar as Grammar
+from .statistical.responses.items import Item as Item
+from .statistical.responses.items import Items as Items
 from .verification.certificates.certify import certify as certify
 from .verification.certificates.certify import verify as verify
 from .verification.claims.prove import prove as prove
@@ -37,8 +39,6 @@ from .verification.fit import fit as fit
 from .verification.identifiability.check import check as check
 from .verification.learning.compare import compare as compare
 from .verification.learning.evolve import evolve as evolve
-from .verification.learning.items import Item as Item
-from .verification.learning.items import Items as Items
 from .verification.learning.learn import learn as learn
 from .verification.predict import predict as predict
 from .verification.senses import senses as senses

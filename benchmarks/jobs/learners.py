@@ -7,8 +7,8 @@ import numpy as np
 import lexground
 from benchmarks.job import SHARED, Job
 from benchmarks.peers import plain_kachergis
+from lexground.statistical.responses.simulation import conditions_of, simulate
 from lexground.verification.learning.lookup import find_learner
-from lexground.verification.learning.simulation import conditions_of, simulate
 
 HUMAN = SHARED / "human" / "items.csv"
 

@@ -14,7 +14,7 @@ from lexground.formats.tables import Table, heading, read_table
 from lexground.formats.text import read_text
 from lexground.runtime.errors import InputError
 from lexground.runtime.files import PathLike
-from lexground.verification.learning.items import Item, Items
+from lexground.statistical.responses.items import Item, Items
 
 _REQUIRED = ("trials", "morpheme", "sememe", "accuracy")
 _OPTIONAL = ("condition", "choices", "subjects")

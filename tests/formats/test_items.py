@@ -4,7 +4,7 @@ import pytest
 
 from lexground import InputError
 from lexground.formats.items import read_items
-from lexground.verification.learning.items import Item
+from lexground.statistical.responses.items import Item
 
 HEADER = "condition,trials,morpheme,sememe,choices,accuracy,subjects\n"
 

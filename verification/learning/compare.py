@@ -19,15 +19,15 @@ from lexground.runtime.errors import InputError
 from lexground.runtime.result import Result, Row
 from lexground.runtime.sweep import Sweep
 from lexground.runtime.workers import Progress, no_progress
-from lexground.verification.learning.estimation import Estimator
-from lexground.verification.learning.items import Item, Items
-from lexground.verification.learning.lookup import LearnerLike, Recipe, find_learner, find_learners
-from lexground.verification.learning.simulation import (
+from lexground.statistical.responses.estimation import Estimator
+from lexground.statistical.responses.items import Item, Items
+from lexground.statistical.responses.simulation import (
     LabCondition,
     conditions_of,
     require_repeatable,
     simulate,
 )
+from lexground.verification.learning.lookup import LearnerLike, Recipe, find_learner, find_learners
 
 IDEAL = "ideal"
 # The built-in learners that report strengths.

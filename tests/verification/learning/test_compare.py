@@ -13,10 +13,10 @@ import pytest
 from lexground import Belief, Corpus, InputError
 from lexground.formal.learners.kachergis import Kachergis
 from lexground.formats.items import read_items
+from lexground.statistical.responses.items import Item, Items
+from lexground.statistical.responses.simulation import conditions_of, simulate, vectorised
 from lexground.verification.learning.compare import DEFAULT_LEARNERS, compare
-from lexground.verification.learning.items import Item, Items
 from lexground.verification.learning.lookup import find_learner
-from lexground.verification.learning.simulation import conditions_of, simulate, vectorised
 
 SMALL = Items(
     (

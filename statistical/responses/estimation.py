@@ -13,9 +13,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from lexground.formal.learners.recipe import Recipe
 from lexground.runtime.arrays import Floats
-from lexground.verification.learning.lookup import Recipe
-from lexground.verification.learning.simulation import LabCondition, simulate, vectorised
+from lexground.statistical.responses.simulation import LabCondition, simulate, vectorised
 
 # Points are in the unit cube, a row for each parameter set. Sobol's counts are powers of 2.
 _POINTS, _POINTS_IF_VECTORISED = 64, 1024

@@ -10,10 +10,10 @@ import numpy as np
 from lexground.formal.corpus import Corpus, Datum
 from lexground.formal.learners.associative import MAX_PAIRS, Associative
 from lexground.formal.learners.protocol import Learner, belief_of
+from lexground.formal.learners.recipe import Recipe
 from lexground.runtime.arrays import Floats
 from lexground.runtime.errors import InputError
-from lexground.verification.learning.items import Item, Items
-from lexground.verification.learning.lookup import Recipe
+from lexground.statistical.responses.items import Item, Items
 
 # For each parameter that varies, its value in each parameter set.
 ParameterSets = Mapping[str, Floats]

@@ -1,0 +1,1 @@
+"""Learners against people's responses: likelihood, fitting, resampling and power."""
