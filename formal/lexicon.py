@@ -1,6 +1,6 @@
 """Bounds on what each morpheme means, and prior knowledge."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from lexground.formal.meaning_map import BagLike, MeaningMap
 from lexground.formal.multiset import Multiset
 from lexground.formal.sequences import Sequences, normalise
-from lexground.runtime.errors import InputError
+from lexground.runtime.errors import CannotAssume, InputError
 from lexground.runtime.result import HIDDEN
 
 ASSUMPTIONS = ("nonempty", "single", "exclusive")
@@ -132,6 +132,19 @@ class Prior:
 
     def __bool__(self) -> bool:
         return bool(self.known or self.assume)
+
+    @property
+    def one_to_one(self) -> bool:
+        """Whether all three assumptions are made."""
+        return self.assume == set(ASSUMPTIONS)
+
+    def check_nonempty(self, left_out: Sequence[str], why: str = "ignored") -> None:
+        """Refuse to assume `nonempty` if some sememes are left out, for this reason."""
+        if "nonempty" in self.assume and left_out:
+            raise CannotAssume(
+                f"cannot assume nonempty: the sememe {left_out[0]!r} is {why}, and a morpheme "
+                "might mean just that one; leave the assumption out"
+            )
 
     def allows(self, mu: MeaningMap, set_aside: Iterable[str] = ()) -> bool:
         """Say whether a map, which is silent on the sememes `set_aside`, agrees with the prior."""

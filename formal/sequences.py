@@ -117,6 +117,13 @@ class Sequences:
         return Sequences(renamed.symbols, self.starts, renamed.codes[self.codes], self.counts)
 
 
+def rows_of(matrix: csr_array, symbols: tuple[str, ...]) -> Sequences:
+    """Return a matrix's rows as bags of these symbols."""
+    matrix.eliminate_zeros()
+    starts, codes = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64)
+    return Sequences(symbols, starts, codes, matrix.data)
+
+
 class _Codes(dict[str, int]):
     """Codes in order of first sight. Each spelling is checked and normalised only once."""
 

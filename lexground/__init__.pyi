@@ -21,7 +21,6 @@ from .formats.lexicon import read_lexicon as read_lexicon
 from .formats.lexicon import write_lexicon as write_lexicon
 from .formats.native import write as write
 from .formats.reading import read as read
-from .runtime.deadline import OutOfTime as OutOfTime
 from .runtime.deadline import Undecided as Undecided
 from .runtime.errors import InputError as InputError
 from .runtime.errors import LexgroundError as LexgroundError

@@ -47,10 +47,6 @@ class Undecided(LexgroundError):
         self.cause = cause
 
 
-# The name that the manual gives users.
-OutOfTime = Undecided
-
-
 @dataclass(frozen=True, slots=True)
 class Deadline:
     """A moment on the wall clock, which worker processes share."""

@@ -12,6 +12,10 @@ class InputError(LexgroundError, ValueError):
     """A bad call or bad input. The message gives the cause and the remedy."""
 
 
+class CannotAssume(InputError):
+    """An assumption is about whole meanings, and only a part of them is in view."""
+
+
 class MissingExtra(InputError):
     """An optional dependency is not installed."""
 

@@ -89,6 +89,11 @@ class EquivalenceClass:
         """Whether a map is known on the sememes that are not set aside, whatever the conflicts."""
         return all(factor.points for factor in self.factoring.factors)
 
+    def require_map(self) -> None:
+        """Raise `Undecided` unless a map is known."""
+        if not self.feasible:
+            raise Undecided("no map was found", self.cause or Cause.TIME)
+
     @property
     def tight(self) -> bool:
         return self.feasible and all(factor.tight for factor in self.factoring.factors)

@@ -8,7 +8,7 @@ import numpy as np
 from lexground.formal.corpus import Corpus
 from lexground.formal.lexicon import NO_PRIOR, Prior
 from lexground.runtime.deadline import Deadline, Undecided
-from lexground.runtime.errors import InputError
+from lexground.runtime.errors import CannotAssume, InputError
 from lexground.solvers.engine import factorise
 from lexground.solvers.equivalence import Conflict, EquivalenceClass
 from lexground.solvers.factors import Core, Engine, Factor, Factoring, Refutation
@@ -48,7 +48,9 @@ def equivalence_class(
     engine: Engine = partial(_attempt, _engine(backend))
     if prior.known:
         corpus = _with_known_sememes(corpus, prior)
-    _check_nonempty(corpus, prior, corpus.ignored, "ignored")
+    prior.check_nonempty(corpus.ignored)
+    if "nonempty" in prior.assume and not corpus.sememes:
+        raise CannotAssume(f"cannot assume nonempty: {corpus.name} has no sememe at all")
     pairs = check_size(corpus, MOST_PAIRS if backend == "default" else _MOST_PLAIN_PAIRS)
     # Checking and writing down the answer cannot be cut short, so a large one starts in time.
     closing = min(pairs * _CLOSING_SECONDS_PER_PAIR - _GRACE_SECONDS, deadline.remaining / 2)
@@ -61,7 +63,7 @@ def equivalence_class(
     refuted = _non_additive(corpus, suspects, engine, deadline.share(_FOR_SINGLE_SEMEMES))
     if refuted:
         names = [where.sememes[refutation.sememes[0]] for where, refutation, _ in refuted]
-        _check_nonempty(corpus, prior, names, "not additive")
+        prior.check_nonempty(names, "not additive")
         left = set(corpus.sememes).difference(names)
         corpus = corpus.over([z for z in corpus.sememes if z in left])
         factoring = engine(corpus, prior, goal, deadline.share(_FOR_ONE_OF_SEVERAL))
@@ -100,18 +102,6 @@ def _attempt(
 def _with_known_sememes(corpus: Corpus, prior: Prior) -> Corpus:
     sememes = dict.fromkeys([*corpus.sememes, *prior.known.possible.symbols])
     return corpus.over([z for z in sememes if z not in corpus.ignored])
-
-
-def _check_nonempty(corpus: Corpus, prior: Prior, sememes: Sequence[str], why: str) -> None:
-    if "nonempty" not in prior.assume:
-        return
-    if sememes:
-        raise InputError(
-            f"cannot assume nonempty: the sememe {sememes[0]!r} is {why}, and a morpheme might "
-            "mean just that one; leave the assumption out"
-        )
-    if not corpus.sememes:
-        raise InputError(f"cannot assume nonempty: {corpus.name} has no sememe at all")
 
 
 def _non_additive(

@@ -14,7 +14,7 @@ from lexground.formal.lexicon import Entry, Lexicon, Prior
 from lexground.formal.meaning_map import MeaningMap
 from lexground.formal.multiset import Multiset
 from lexground.runtime.arrays import joined, starts_of
-from lexground.runtime.deadline import Cause, Deadline, Undecided
+from lexground.runtime.deadline import Deadline, Undecided
 from lexground.runtime.errors import InvariantError
 from lexground.solvers.components import portfolio
 from lexground.solvers.components.listing import is_tiny
@@ -67,7 +67,7 @@ class Readings:
     @cached_property
     def first(self) -> MeaningMap:
         """One map of the class. Raises `Undecided` if none was found."""
-        self._require_a_map()
+        self._class.require_map()
         return self._class.map_at(self._class.first)
 
     @property
@@ -83,7 +83,7 @@ class Readings:
 
         Known points and linear algebra are tried first. A search gets at most `seconds`.
         """
-        self._require_a_map()
+        self._class.require_map()
         unsettled = []
         for (number, _), terms in self._sums(sentence, deadline).items():
             if (alike := self._first_alike[number], terms) not in self._constant:
@@ -131,10 +131,6 @@ class Readings:
                         return
                     choices.append((*changes, (number, point)))
                     yield self.changed_meaning({morpheme: 1}, *choices[-1])
-
-    def _require_a_map(self) -> None:
-        if not self._class.feasible:
-            raise Undecided("no map was found", self._class.cause or Cause.TIME)
 
     def _another_value(
         self, number: int, terms: SememeCount, deadline: Deadline, seconds: float

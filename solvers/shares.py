@@ -42,8 +42,7 @@ _EDGE_BYTES = 32
 
 def shares_of(found: EquivalenceClass, deadline: Deadline) -> Shares:
     """Return each share that is not 0, on the sememes not set aside. May raise `Undecided`."""
-    if not found.feasible:
-        raise Undecided("no map was found", found.cause or Cause.TIME)
+    found.require_map()
     factoring, counted = found.factoring, dict[int, list[Fraction]]()
     morphemes, sememes = found.corpus.morphemes, found.corpus.sememes
     shares: Shares = {w: {} for w in morphemes}

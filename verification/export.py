@@ -69,11 +69,7 @@ def _of_corpus(
     corpus: Corpus, prior: Prior, to: str, ask: str, deadline: Deadline
 ) -> Iterator[str]:
     corpus.require_meanings(f"asking whether it is {ask}")
-    if "nonempty" in prior.assume and corpus.ignored:
-        raise InputError(
-            f"cannot assume nonempty: the sememe {corpus.ignored[0]!r} is ignored, and a morpheme "
-            "might mean just that one; leave the assumption out"
-        )
+    prior.check_nonempty(corpus.ignored)
     sememes = {*corpus.sememes, *prior.known.possible.symbols}.difference(corpus.ignored)
     encoding = Encoding(bags_of(corpus), sememes, prior, scene=corpus.scene)
     problem = encoding.problem(deadline)

@@ -1,18 +1,19 @@
 """The verdicts on test sentences: held in arrays, scored there, and spelt out only on demand."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from itertools import chain
 from operator import attrgetter
 from typing import Any, Literal, get_args, overload
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from lexground.formal.corpus import Corpus
 from lexground.formal.multiset import EMPTY, Multiset, written
-from lexground.formal.sequences import Sequences
-from lexground.runtime.arrays import Ints, Mask, owners
+from lexground.formal.sequences import MAX_TOKENS, Sequences, rows_of
+from lexground.runtime.arrays import Ints, Mask, owners, starts_of
+from lexground.runtime.errors import InputError
 from lexground.runtime.result import plain
 from lexground.solvers.sparse import first_equal_rows, positive_part
 
@@ -83,6 +84,14 @@ class GuessScore:
     expected: int
     matched: int
     f: float
+
+
+@dataclass(frozen=True, slots=True)
+class GlossScore:
+    """The test file's glossed morpheme `tokens`, and those for which the guess is `right`."""
+
+    tokens: int
+    right: int
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -229,8 +238,19 @@ class PredictedItems(Sequence[PredictedItem]):
         return GuessScore(guessed, expected, matched, f)
 
 
-def rows_of(matrix: csr_array, symbols: tuple[str, ...]) -> Sequences:
-    """Return a matrix's rows as bags of these symbols."""
-    matrix.eliminate_zeros()
-    starts, codes = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64)
-    return Sequences(symbols, starts, codes, matrix.data)
+def applied(mu: Mapping[str, Multiset], test: Corpus) -> Sequences:
+    """Return each sentence's meaning under a map. A morpheme that it lacks adds nothing."""
+    meanings = [mu.get(w, EMPTY) for w in test.morphemes]
+    # Packed as one long row and then cut, which is many times faster than a row at a time.
+    X = replace(
+        Sequences.of([chain.from_iterable(meanings)]),
+        starts=starts_of(np.fromiter(map(len, meanings), np.int64)),
+        counts=np.fromiter(chain.from_iterable(map(dict.values, meanings)), np.int64),
+    )
+    sizes = test.A @ X.matrix.sum(axis=1).astype(float)
+    if sizes.max() > MAX_TOKENS:
+        raise InputError(
+            f"{test.name}, line {test.lines[sizes.argmax()]}: the meaning of this sentence would "
+            "have more than the limit of 10^18 tokens"
+        )
+    return rows_of(test.A @ X.matrix, X.symbols)

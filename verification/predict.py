@@ -6,7 +6,6 @@ This is the unanimous prediction of Khani, Rinard & Liang (2016): answer only wh
 import math
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,9 +13,9 @@ import numpy as np
 from lexground.formal.corpus import Corpus
 from lexground.formal.lexicon import Entry, Known, Prior
 from lexground.formal.meaning_map import MeaningMap
-from lexground.formal.multiset import EMPTY, Multiset, written
-from lexground.formal.sequences import MAX_TOKENS, Sequences
-from lexground.runtime.arrays import Mask, owners, starts_of
+from lexground.formal.multiset import Multiset, written
+from lexground.formal.sequences import Sequences
+from lexground.runtime.arrays import Mask
 from lexground.runtime.deadline import DEFAULT_TIMEOUT, Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
 from lexground.runtime.result import HIDDEN, Result, Row
@@ -32,11 +31,12 @@ from lexground.verification.items import (
     UNCOVERED,
     UNDECIDED,
     UNSEEN,
+    GlossScore,
     GuessScore,
     Mismatch,
     PredictedItems,
     Tally,
-    rows_of,
+    applied,
     written_guess,
 )
 
@@ -45,18 +45,8 @@ from lexground.verification.items import (
 _SEARCHES = (0, 0.5, math.inf)
 # With guesses to make, the exact answers get half of the time.
 _FOR_EXACT_ANSWERS = 0.5
-# Applying the best map to the test sentences, and scoring it, takes the rest.
-_FOR_FITTING = 0.8
 # What R, NumPy and people write in a cell that has no value.
 _MISSING = frozenset({"NA", "N/A", "NaN", "nan", "?"})
-
-
-@dataclass(frozen=True, slots=True)
-class GlossScore:
-    """The test file's glossed morpheme `tokens`, and those for which the guess is `right`."""
-
-    tokens: int
-    right: int
 
 
 @dataclass(frozen=True)
@@ -136,8 +126,12 @@ def predict(
     exact = deadline.share(_FOR_EXACT_ANSWERS) if fit else deadline
     found = equivalence_class(train, exact, prior=prior, goal=Goal.FEASIBILITY, explain=False)
     items, cause = _items(found, test, exact)
+    glosses = None
     if fit:
-        items = _with_guesses(items, found, train, deadline)
+        from lexground.verification.guesses import gloss_score, with_guesses
+
+        items = with_guesses(items, found, train, deadline)
+        glosses = gloss_score(items.glossary, test)
     by_category: dict[str, list[int]] = {}
     for i, name in enumerate(test.categories or ()):
         by_category.setdefault(name, []).append(i)
@@ -154,7 +148,7 @@ def predict(
         categories={name: items.tally(np.array(by_category[name])) for name in sorted(by_category)},
         mismatches=items.mismatches(),
         guess_score=items.guess_score(),
-        gloss_score=_gloss_score(items.glossary, test),
+        gloss_score=glosses,
         glossary=items.glossary,
         asked=asked,
         test=test,
@@ -180,7 +174,7 @@ def _items(
     status = np.where(_having(test, unseen), UNSEEN, UNDECIDED)
     alternatives: dict[int, tuple[Multiset, ...]] = {}
     causes, judge = [found.cause], _Judge(found, others) if found.feasible else None
-    meanings = _applied(judge.first if judge else {}, test)
+    meanings = applied(judge.first if judge else {}, test)
     if judge:
         status[(status == UNDECIDED) & ~_having(test, judge.open_morphemes)] = DETERMINED
         for seconds in _SEARCHES:
@@ -239,54 +233,3 @@ class _Judge:
 def _having(test: Corpus, morphemes: Container[str]) -> Mask:
     """Mark the sentences that have any of these morphemes."""
     return holding(test.A, np.array([w in morphemes for w in test.morphemes], dtype=bool))
-
-
-def _applied(mu: Mapping[str, Multiset], test: Corpus) -> Sequences:
-    """Return each sentence's meaning under a map. A morpheme that it lacks adds nothing."""
-    meanings = [mu.get(w, EMPTY) for w in test.morphemes]
-    # Packed as one long row and then cut, which is many times faster than a row at a time.
-    X = replace(
-        Sequences.of([chain.from_iterable(meanings)]),
-        starts=starts_of(np.fromiter(map(len, meanings), np.int64)),
-        counts=np.fromiter(chain.from_iterable(map(dict.values, meanings)), np.int64),
-    )
-    sizes = test.A @ X.matrix.sum(axis=1).astype(float)
-    if sizes.max() > MAX_TOKENS:
-        raise InputError(
-            f"{test.name}, line {test.lines[sizes.argmax()]}: the meaning of this sentence would "
-            "have more than the limit of 10^18 tokens"
-        )
-    return rows_of(test.A @ X.matrix, X.symbols)
-
-
-def _with_guesses(
-    items: PredictedItems, found: EquivalenceClass, train: Corpus, deadline: Deadline
-) -> PredictedItems:
-    """Add the best map's meanings. A determined item keeps its own, on the additive sememes."""
-    from lexground.verification.fit import best_map
-
-    test, determined = items.test, items.status == DETERMINED
-    best = best_map(train, found.prior, deadline.share(_FOR_FITTING))
-    fitted, additive = _applied(best, test), set(found.additive)
-    names = tuple(dict.fromkeys([*fitted.symbols, *items.meanings.symbols]))
-    guesses, exact = (side.over(names).matrix.copy() for side in (fitted, items.meanings))
-    is_additive = np.array([z in additive for z in names], dtype=bool)
-    guesses.data[determined[owners(guesses.indptr)] & is_additive[guesses.indices]] = 0
-    exact.data[~determined[owners(exact.indptr)]] = 0
-    glossary = None
-    if train.aligned:
-        glossary = {w: ".".join(best[w].elements()) for w in test.morphemes if best.get(w)}
-    return replace(
-        items,
-        guesses=rows_of(guesses + exact, names),
-        guessed=~determined | bool(found.conflicts),
-        glossary=glossary,
-    )
-
-
-def _gloss_score(glossary: Mapping[str, str] | None, test: Corpus) -> GlossScore | None:
-    if glossary is None:
-        return None
-    pairs = (pair for record in test.records for pair in record.pairs())
-    right = [glossary.get(w) == gloss for w, gloss in pairs if gloss not in test.ignored]
-    return GlossScore(len(right), sum(right)) if right else None

@@ -177,10 +177,9 @@ def _not(
         fewer = _some_map(corpus.take(data).over(corpus.sememes), prior, deadline)
         if fewer.conflicts:
             rotation.sufficient = data
-        elif fewer.feasible:
-            rotation.escaped(data, partial(fewer.map_at, fewer.first), deadline)
         else:
-            raise Undecided("no map was found", fewer.cause or Cause.TIME)
+            fewer.require_map()
+            rotation.escaped(data, partial(fewer.map_at, fewer.first), deadline)
         return bool(fewer.conflicts)
 
     # Lines that are minimal for one sememe may have some to spare for another. So no time is

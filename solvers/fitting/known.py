@@ -8,8 +8,9 @@ from scipy.sparse import csr_array
 
 from lexground.formal.corpus import Corpus
 from lexground.formal.lexicon import Lexicon
+from lexground.formal.meaning_map import MeaningMap
 from lexground.formal.multiset import EMPTY, Multiset
-from lexground.formal.sequences import Sequences
+from lexground.formal.sequences import Sequences, rows_of
 from lexground.runtime.arrays import Ints, Mask
 from lexground.solvers.fitting.lookup import entries
 from lexground.solvers.sparse import positive_part
@@ -57,3 +58,8 @@ class KnownCounts(NamedTuple):
 def as_matrix(mu: Mapping[str, Multiset], corpus: Corpus) -> csr_array:
     """Return a map as the matrix X, with zeros for any morpheme that it lacks."""
     return Sequences.of(mu.get(w, EMPTY) for w in corpus.morphemes).over(corpus.sememes).matrix
+
+
+def as_map(X: csr_array, corpus: Corpus) -> MeaningMap:
+    """Return the matrix X as a map."""
+    return MeaningMap(dict(zip(corpus.morphemes, rows_of(X, corpus.sememes).bags(), strict=True)))

@@ -108,8 +108,8 @@ def _apart(unlike_others: Mask) -> Ints:
     return np.where(unlike_others, np.arange(len(unlike_others)), -1)
 
 
-def check_size(corpus: Corpus, known: KnownCounts) -> float:
-    """Return the pairs of a morpheme with a sememe of its line, or refuse a corpus too large."""
+def check_size(corpus: Corpus, known: KnownCounts) -> None:
+    """Refuse a corpus that is too large."""
     A, B = corpus.A, corpus.B
     frequency = np.bincount(A.indices, A.data, A.shape[1])
     supplied = frequency @ known.least.astype(float).sum(axis=1)
@@ -124,4 +124,3 @@ def check_size(corpus: Corpus, known: KnownCounts) -> float:
             f"the lines of {corpus.name} pair a morpheme with a sememe more than {MAX_PAIRS:,} "
             "times, the limit of fit; use fewer or shorter lines"
         )
-    return pairs

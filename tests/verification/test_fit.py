@@ -1,6 +1,5 @@
 """`fit` on corpora with known answers, and through the command line."""
 
-import sys
 import time
 from pathlib import Path
 
@@ -9,10 +8,9 @@ import pytest
 from benchmarks import accuracy
 from benchmarks.peers import best_fit
 from lexground import Corpus, InputError, fit, generate, read, read_lexicon
-from lexground.runtime.deadline import Deadline
+from lexground.runtime.deadline import NEVER, Deadline
 from lexground.solvers.fitting import simplex
 from lexground.solvers.fitting.patience import Patience
-from lexground.verification.fit import Fit
 
 GLOSSED = Path(__file__).resolve().parents[2] / "examples" / "glossed.tsv"
 
@@ -133,9 +131,7 @@ def test_misfits_behave_as_a_tuple():
 
 
 def test_a_ranking_that_is_cut_short_says_so(monkeypatch):
-    module = sys.modules[Fit.__module__]
-    monkeypatch.setattr(module, "_LEAST_RANKING_SECONDS", 0)
     # The search has all the time it needs, and leaves none.
-    monkeypatch.setattr(module, "leaving", lambda *_: module.Deadline())
+    monkeypatch.setattr("lexground.verification.fit.Deadline.share", lambda *_: NEVER)
     result = fit(read(GLOSSED), timeout=0)
     assert (result.optimal, result.cause, len(result.misfits)) == (True, "time", 4)

@@ -181,8 +181,7 @@ def _refutations(
 def _of_rest(
     found: EquivalenceClass, model: Model, test: dict[int, Bag], deadline: Deadline
 ) -> Json:
-    if not found.feasible:
-        raise Undecided("no map was found", found.cause or Cause.TIME)
+    found.require_map()
     factors = found.factoring.factors
     mu = found.map_at(found.first)
     # A sentence with a morpheme that only the known lexicon has is no matter for the data.

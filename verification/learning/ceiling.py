@@ -16,7 +16,7 @@ import numpy as np
 
 from lexground.formal.corpus import Corpus, Datum
 from lexground.formal.learners.factored.learner import Algorithm2
-from lexground.formal.lexicon import ASSUMPTIONS, Entry, Prior
+from lexground.formal.lexicon import Entry, Prior
 from lexground.formal.meaning_map import MeaningMap
 from lexground.formal.multiset import Multiset
 from lexground.runtime.deadline import Cause, Deadline, Undecided
@@ -78,7 +78,7 @@ class CeilingSearch:
         if not known.uncovered:
             if "exclusive" not in assume and all(entry.fixed for entry in known.values()):
                 return self._locally(text, deadline)
-            if assume == set(ASSUMPTIONS) and not text.uncertain:
+            if self.prior.one_to_one and not text.uncertain:
                 return matched_at(text, self.mu, known, self.morphemes, deadline)
         return self._by_halving(text, deadline)
 

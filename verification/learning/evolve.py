@@ -188,8 +188,7 @@ def _founder(
             "give a lexicon, or assume nonempty or one-to-one"
         )
     oracle = equivalence_class(corpus, deadline, prior=prior, goal=Goal.FEASIBILITY, explain=False)
-    if not oracle.feasible:
-        raise Undecided("no map was found", oracle.cause or Cause.TIME)
+    oracle.require_map()
     if oracle.contradicted:
         raise InputError(f"{corpus.name} contradicts what is known or assumed; solve shows where")
     if oracle.conflicts and not oracle.additive:

@@ -22,7 +22,7 @@ from lexground.solvers.system import Goal
 class Ideal:
     """Believes every map that fits. A pair's strength is the share of those maps that have it.
 
-    It works only when asked for its belief, and raises `OutOfTime` past the run's `deadline`.
+    It works only when asked for its belief, and raises `Undecided` past the run's `deadline`.
     """
 
     def __init__(

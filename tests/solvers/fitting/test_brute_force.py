@@ -164,7 +164,7 @@ def test_the_bounds_hold_wherever_the_time_runs_out(set_aside, monkeypatch):
 
 @pytest.mark.parametrize("cells", [1, 1 << 20])
 def test_suspicion_follows_its_definition(cells, monkeypatch):
-    monkeypatch.setattr("lexground.verification.fit._TABLE_CELLS", cells)
+    monkeypatch.setattr("lexground.verification.misfits._TABLE_CELLS", cells)
     for corpus in corpora(20):
         misfits = fit(corpus).misfits
         faults = {m.line: {*product("-", m.missing), *product("+", m.extra)} for m in misfits}

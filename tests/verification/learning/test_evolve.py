@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from lexground import Belief, Corpus, InputError, MeaningMap, Multiset, OutOfTime, evolve
+from lexground import Belief, Corpus, InputError, MeaningMap, Multiset, Undecided, evolve
 from tests.brute import obeys
 
 CHAIN = Corpus.from_pairs([("a", "X"), ("a b", "X Y"), ("b c", "Y Z")])
@@ -96,7 +96,7 @@ def test_children_see_the_distractors_of_a_scene():
 
 def test_a_huge_sweep_starts_at_once():
     def out_of_time():
-        raise OutOfTime
+        raise Undecided
 
     result = evolve(PAIRS, out_of_time, seeds=10**9)
     assert result.cause == "time" and result.founder and not result.chains

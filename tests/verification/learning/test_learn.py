@@ -10,7 +10,7 @@ from random import Random
 import pytest
 
 import lexground
-from lexground import Belief, Corpus, InputError, Multiset, OutOfTime, learn
+from lexground import Belief, Corpus, InputError, Multiset, Undecided, learn
 from lexground.formal.learners.factored.learner import Algorithm2
 from lexground.formal.lexicon import ASSUMPTIONS, Entry, Prior
 from lexground.runtime.deadline import Deadline
@@ -232,7 +232,7 @@ def test_a_huge_sweep_starts_at_once(many):
         def __init__(self, seed):
             made.append(seed)
             if len(made) == 3:
-                raise OutOfTime
+                raise Undecided
 
         def observe(self, datum): ...
 
