@@ -9,7 +9,7 @@ from typing import Any, TypeVar, overload
 import numpy as np
 from scipy.sparse import coo_array, csr_array, issparse
 
-from lexground.formal.interlinear import UNITS, Record, Tokens, Unit
+from lexground.formal.interlinear import UNITS, Record, Tokens, Unit, in_spelling_of
 from lexground.formal.meaning_map import BagLike, MeaningMap
 from lexground.formal.multiset import Multiset
 from lexground.formal.sequences import Packer, Sequences, normalise
@@ -306,13 +306,12 @@ class Corpus(Sequence[Datum]):
     def by_record(self, vocabulary: Iterable[str] = ()) -> "Corpus":
         """Return interlinear text with each record as one datum, its unglossed morphemes included.
 
-        A meaning is whole only if its record is `glossed`. Without a gloss to say whether `~` and
-        `<infix>` split a morpheme, they split it unless it is in `vocabulary`.
+        A meaning is whole only if its record is `glossed`. The morphemes are spelt as those of
+        `vocabulary` are, which come from another file.
         """
         if not self.records:
             return self
-        known = set(vocabulary)
-        records = tuple(record.subdivided(known) for record in self.records)
+        records = in_spelling_of(self.records, set(vocabulary))
         meanings = [record.meaning for record in records] if self.has_meanings else []
         whole = _of_records(records, [r.sentence for r in records], meanings, [1] * len(records))
         return replace(whole, source=self.source, scene=self.scene).ignoring(self.ignored)
@@ -339,6 +338,12 @@ class Corpus(Sequence[Datum]):
         """Refuse an empty corpus or a sentence set; with `certain`, candidates and scenes too."""
         if not len(self):
             raise InputError(f"{self.name} has no data; {purpose} needs at least one sentence")
+        if self.records and not self.has_meanings:
+            notes = f" ({'; '.join(self.source.notes)})" if self.source else ""
+            raise InputError(
+                f"{self.name} has no glossed morpheme{notes}, and so no meanings, which {purpose} "
+                "needs; name the tier of glosses with --meaning-column, or use check"
+            )
         if not self.has_meanings:
             raise InputError(
                 f"{self.name} has sentences but no meanings, which {purpose} needs; "

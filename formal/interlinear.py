@@ -6,9 +6,9 @@ therefore a datum of its own.
 """
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, compress, starmap
+from itertools import accumulate, chain, compress, starmap
 from typing import Literal, get_args
 
 Unit = Literal["morpheme", "word", "line"]
@@ -16,7 +16,11 @@ UNITS: tuple[Unit, ...] = get_args(Unit)
 
 Tokens = tuple[str, ...]
 
-_INFIX = re.compile(r"<([^<>]+)>")
+BOUNDARIES = "-="
+# Some spellings use these as letters, for a glottal stop, a click or length.
+LETTERS_OR_PUNCTUATION = "?!:"
+
+_INFIX = re.compile(r"[<‹⟨\u3008]([^<>‹›⟨⟩\u3008\u3009]+)[>›⟩\u3009]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +30,11 @@ class Record:
     `text` is the two tiers as written. `morphemes` and `glosses` are the tiers word by word, with
     "" for a gloss that is missing. `unit` is the smallest at which they line up: `word` if some
     word has more glosses than morphemes or fewer, and `line` if not even the words match.
+
+    `place` is how the file's owner finds the record, such as `\\ref a.3`. The last three fields
+    have an item for each word, or are empty where the file does not say. `lines` are the lines of
+    its morphemes and of its glosses, `spelt` is the word in the running text, and `analysed` is
+    false if that text stands in for its morphemes.
     """
 
     line: int
@@ -33,6 +42,11 @@ class Record:
     morphemes: tuple[Tokens, ...]
     glosses: tuple[Tokens, ...]
     unit: Unit
+    place: str = ""
+    translation: str = ""
+    lines: tuple[tuple[int, int], ...] = ()
+    spelt: Tokens = ()
+    analysed: tuple[bool, ...] = ()
 
     @property
     def sentence(self) -> Tokens:
@@ -67,15 +81,28 @@ class Record:
             return [tuple(chain(*upper))], [tuple(chain(*lower))]
         return upper, lower
 
+    def respelt(self, spelling: Callable[[Tokens], Iterable[str]]) -> "Record":
+        """Return the record with the morphemes of each word spelt in another way."""
+        return replace(self, morphemes=tuple(tuple(spelling(word)) for word in self.morphemes))
+
     def subdivided(self, vocabulary: Container[str]) -> "Record":
-        """Return the record with unglossed, unknown morphemes split at `~` and around infixes."""
+        """Return the record with its unglossed, unknown morphemes read as the vocabulary suggests.
+
+        They lose a final `?`, `!` or `:` if they are known without it, and are split at `~` and
+        around infixes.
+        """
         if self.glossed or self.unit != "morpheme":
             return self
+
+        def read(morpheme: str) -> list[str]:
+            bare = morpheme.rstrip(LETTERS_OR_PUNCTUATION)
+            return [bare] if bare in vocabulary else parts(morpheme)
+
         words = [
             [
                 (part, gloss)
                 for morpheme, gloss in zip(*word, strict=True)
-                for part in ([morpheme] if gloss or morpheme in vocabulary else parts(morpheme))
+                for part in ([morpheme] if gloss or morpheme in vocabulary else read(morpheme))
             ]
             for word in self._words()
         ]
@@ -95,6 +122,11 @@ def _glossed_part(morphemes: Tokens, glosses: Tokens) -> tuple[Tokens, Tokens]:
     return tuple(compress(morphemes, glosses)), tuple(filter(None, glosses))
 
 
+def is_complex(token: str) -> bool:
+    """Say whether a token has the mark of reduplication or an infix."""
+    return "~" in token or bool(_INFIX.search(token))
+
+
 def parts(token: str) -> list[str]:
     """Split a morpheme or a gloss at each `~`. An infix comes after its host, wherever it stood.
 
@@ -105,3 +137,57 @@ def parts(token: str) -> list[str]:
         p for piece in token.split("~") for p in (_INFIX.sub("", piece), *_INFIX.findall(piece))
     ]
     return found if all(found) else [token]
+
+
+def is_affix(morpheme: str) -> bool:
+    """Say whether a morpheme is spelt with the mark of its side, as `-du` and `a=` are."""
+    return "" != morpheme.strip(BOUNDARIES) != morpheme
+
+
+def unmarked(morpheme: str) -> str:
+    """Return a morpheme without the marks of an affix."""
+    return morpheme.strip(BOUNDARIES) or morpheme
+
+
+def with_sides(word: Tokens, vocabulary: Container[str]) -> Tokens:
+    """Spell the morphemes of `vel-du` as a vocabulary does that tells `-du` from `du` and `du-`.
+
+    The stem is where it makes the most morphemes known. If that leaves a known affix in doubt, it
+    gets both marks, so that it is taken for none of the others.
+
+    >>> with_sides(("vel", "du"), {"vel", "du", "-du"}), with_sides(("vel", "du"), {"du", "-du"})
+    (('vel', '-du'), ('vel', '-du-'))
+    """
+
+    def spelt(morpheme: str, pattern: str) -> str:
+        spellings = (
+            [morpheme] if is_affix(morpheme) else [pattern.format(morpheme, b) for b in "-="]
+        )
+        return next((each for each in spellings if each in vocabulary), spellings[0])
+
+    prefixes, suffixes = ([spelt(m, pattern) for m in word] for pattern in ("{0}{1}", "{1}{0}"))
+    before, after = (
+        list(accumulate((affix in vocabulary for affix in affixes), initial=0))
+        for affixes in (prefixes, suffixes)
+    )
+    known = [before[i] + (m in vocabulary) + after[-1] - after[i + 1] for i, m in enumerate(word)]
+    most = max(known)
+    first, last = known.index(most), len(word) - 1 - known[::-1].index(most)
+    middle = []
+    for i in range(first, last + 1):
+        rivals = [prefixes[i]] if i < last else []
+        rivals += [suffixes[i]] if i > first else []
+        doubtful = not is_affix(word[i]) and any(rival in vocabulary for rival in rivals)
+        middle.append(f"-{word[i]}-" if doubtful else word[i])
+    return (*prefixes[:first], *middle, *suffixes[last + 1 :])
+
+
+def in_spelling_of(records: Collection[Record], vocabulary: Collection[str]) -> tuple[Record, ...]:
+    """Return the records of one file with their morphemes spelt as those of another are."""
+    records = [record.subdivided(vocabulary) for record in records]
+    marked = any(is_affix(morpheme) for record in records for morpheme in record.sentence)
+    if not vocabulary or marked == any(map(is_affix, vocabulary)):
+        return tuple(records)
+    if marked:
+        return tuple(record.respelt(lambda word: map(unmarked, word)) for record in records)
+    return tuple(record.respelt(lambda word: with_sides(word, vocabulary)) for record in records)

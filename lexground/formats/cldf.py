@@ -1,6 +1,5 @@
 """Interlinear text in two columns of a table, as in the `examples.csv` of a CLDF data set."""
 
-import re
 from collections import Counter
 from functools import partial
 
@@ -11,7 +10,16 @@ from lexground.formal.interlinear import Unit
 from lexground.formal.sequences import normalise
 from lexground.formats.cells import Candidates, listed
 from lexground.formats.columns import Columns, choose_columns
-from lexground.formats.interlinear import GAP, Aligner, Glossed, Tiers, present
+from lexground.formats.interlinear import (
+    Aligner,
+    Glossed,
+    Stretch,
+    Tiers,
+    from_cells,
+    present,
+    tab_cells,
+)
+from lexground.formats.pairing import ELLIPSIS
 from lexground.formats.spans import Spans
 from lexground.formats.tables import Table, heading
 from lexground.formats.text import counted
@@ -19,9 +27,6 @@ from lexground.runtime.errors import InputError
 
 # CLDF separates words by tabs, which many data sets spell as a backslash and a t.
 _SPELT_TAB = "\\t"
-# Its words keep the sentence's punctuation. `?`, `!` and `:` may be letters, and so they stay.
-_PUNCTUATION = re.compile(r"(?<=[^\s.,;=-])[.,;]++(?!\S)")
-_OMITTED = "…"
 
 
 def is_cldf(table: Table) -> bool:
@@ -32,23 +37,51 @@ def is_cldf(table: Table) -> bool:
 def read_glossed_table(table: Table, columns: Columns, language: str | None, unit: Unit) -> Glossed:
     """Return each row as a record. A table of several languages needs `language` to choose one."""
     columns.one_meaning()
-    table = _in_language(table, language)
+    table = _grammatical(_in_language(table, language))
     chosen = choose_columns(table, columns)
     place = chosen.meanings[0] if chosen.meanings else None
-    upper, notes = _tier(table, chosen.sentence), chosen.notes
+    upper = _tier(table, chosen.sentence)
     lower = [""] * len(table) if place is None else _tier(table, place)
-    if is_cldf(table):
-        bare = [_PUNCTUATION.subn("", cell) for cell in upper]
-        upper = [cell for cell, _ in bare]
-        notes += counted(sum(n for _, n in bare), "word", "read without final punctuation")
-    tiers = list(zip(upper, lower, strict=True))
-    if any("\t" in cell for cell in upper + lower):
-        tiers = list(map(_tiers, upper, lower))
-    aligner = Aligner.of(tiers, unit)
-    rows = zip(table.lines.tolist(), tiers, strict=True)
-    records, left_out = present([aligner.record(line, [row]) for line, row in rows])
+    segmented = [heading(cell) != "word_aligned" for cell in _column(table, "lgr_conformance")]
+    analysed = chosen.sentence != table.find("primary_text")
+    rows = zip(
+        table.lines.tolist(), upper, lower, _column(table, "primary_text"), segmented, strict=True
+    )
+    stretches = [
+        Stretch(*_tiers(morphemes, glosses, unit), (line, line), text, analysed, split)
+        for line, morphemes, glosses, text, split in rows
+    ]
+    aligner = Aligner.of(stretches, unit)
+    places = [name and f"ID {name}" for name in _column(table, "id")]
+    translations = _column(table, "translated_text", "translation")
+    records, left_out = present(
+        [
+            aligner.record(stretch.lines[0], [stretch], name, translation)
+            for stretch, name, translation in zip(stretches, places, translations, strict=True)
+        ]
+    )
+    unsplit = counted(segmented.count(False), "row", "marked WORD_ALIGNED read in whole words")
+    notes = (*chosen.notes, *unsplit, *aligner.notes(), *left_out)
     fill = partial(_filled, table, upper, place, aligner)
-    return Glossed("cldf" if is_cldf(table) else "igt", records, notes + left_out, fill)
+    return Glossed("cldf" if is_cldf(table) else "igt", records, notes, fill)
+
+
+def _column(table: Table, *names: str) -> list[str]:
+    """Return the cells under the first of these headings, which are empty if there is none."""
+    for place in map(table.find, names):
+        if place is not None:
+            return table.column(place, optional=True)
+    return [""] * len(table)
+
+
+def _grammatical(table: Table) -> Table:
+    """Leave out the rows with a judgement, which is how CLDF marks ungrammatical examples."""
+    judgements = _column(table, "grammaticality_judgement", "grammaticality_judgment")
+    # R writes an empty cell as NA.
+    rows = np.flatnonzero([judgement in ("", "NA") for judgement in judgements])
+    return table.take(
+        rows, *counted(len(table) - len(rows), "row", "judged ungrammatical left out")
+    )
 
 
 def _tier(table: Table, place: int) -> list[str]:
@@ -63,14 +96,12 @@ def _tier(table: Table, place: int) -> list[str]:
 
 
 def _in_language(table: Table, language: str | None) -> Table:
-    place = table.find("language_id")
-    cells = [] if place is None else table.column(place, optional=True)
-    languages = [normalise(cell).casefold() for cell in cells]
+    languages = [normalise(cell).casefold() for cell in _column(table, "language_id")]
     language = language and normalise(language).casefold()
     counts = Counter(languages)
     if language is None and len(counts.keys() - {""}) < 2:
         return table
-    if not counts:
+    if table.find("language_id") is None:
         raise InputError(f"{table.text.name} has no column Language_ID; remove --language")
     if language not in counts:
         names = ", ".join(f"{name} ({count:,})" for name, count in counts.most_common(12))
@@ -82,28 +113,12 @@ def _in_language(table: Table, language: str | None) -> Table:
     return table.take(rows, *counted(len(table) - len(rows), "row", "in other languages left out"))
 
 
-def _words(morphemes: str, glosses: str) -> tuple[list[str], list[str]]:
-    """Split two cells into words. A cell may be empty for an unglossed word, or for them all."""
-    upper, lower = morphemes.rstrip().split("\t"), glosses.split("\t")
-    while lower[len(upper) :] and not lower[-1].strip():
-        lower.pop()
-    return upper, lower if glosses.strip() else [""] * len(upper)
-
-
-def _tiers(morphemes: str, glosses: str) -> Tiers:
+def _tiers(morphemes: str, glosses: str, unit: Unit) -> Tiers:
     """Return two cells with spaces between their words, and only there."""
-    upper, lower = _words(morphemes, glosses)
-    if len(upper) != len(lower) or len(upper) == 1 < len(morphemes.split()):
-        return " ".join(upper), " ".join(lower)
-    words = list(map(_word, upper, lower))
-    return " ".join(word[0] for word in words), " ".join(word[1] for word in words)
-
-
-def _word(morphemes: str, glosses: str) -> Tiers:
-    upper, lower = morphemes.split(), glosses.split()
-    if lower in ([], [_OMITTED]):
-        return morphemes, " ".join([GAP] * len(upper))
-    return (morphemes, glosses) if len(upper) == len(lower) else ("_".join(upper), ".".join(lower))
+    cells = tab_cells(morphemes, glosses) if glosses.strip() else None
+    if cells is None:
+        return morphemes, glosses
+    return from_cells(((word, "" if gloss == ELLIPSIS else gloss) for word, gloss in cells), unit)
 
 
 def _filled(
@@ -115,12 +130,12 @@ def _filled(
     between = _SPELT_TAB if _SPELT_TAB.encode() in table.text.raw else "\t"
 
     def filled(morphemes: str, glosses: str, written: str) -> str:
-        above, below = _words(morphemes, glosses)
-        if len(above) != len(below):
-            return written
-        gaps = (GAP if gloss == _OMITTED else gloss for gloss in below)
-        words = list(map(partial(aligner.filled, gloss_of=gloss_of), above, gaps))
-        return written if words == below else between.join(words)
+        blank = "\t" * morphemes.count("\t")
+        cells = tab_cells(morphemes, glosses if glosses.strip() else blank) or [
+            (morphemes, glosses)
+        ]
+        words = [aligner.filled(*cell, gloss_of) for cell in cells]
+        return written if words == [cell[1] for cell in cells] else between.join(words)
 
     if not isinstance(listed(table.spans(lower, optional=True), table.lines, table.text), Spans):
         raise InputError(f"{table.text.name} has lists of glosses; write them as text to fill them")

@@ -1,9 +1,9 @@
 """Interlinear text as FieldWorks Language Explorer (FLEx) exports it: `.flextext`, an XML file."""
 
 import re
-import sys
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
@@ -11,23 +11,42 @@ from xml.etree.ElementTree import Element, SubElement, TreeBuilder, tostring
 from xml.parsers import expat
 
 from lexground.formal.corpus import GlossOf
-from lexground.formal.interlinear import Record, Tokens
+from lexground.formal.interlinear import Record, Tokens, unmarked
 from lexground.formal.sequences import normalise
 from lexground.formats.columns import Columns
-from lexground.formats.interlinear import GAP, Glossed, gloss_in, present
+from lexground.formats.interlinear import Glossed, present
+from lexground.formats.pairing import GAP, paired
 from lexground.formats.text import TextFile, counted
 from lexground.runtime.errors import InputError
 
 # The type and the language of an `item`.
 _Tier = tuple[str, str]
-_NO_TIER = ("", "")
+# The type, the language and the text of each item, and whether a program guessed it.
+_Items = tuple[tuple[str, str, str, bool], ...]
 _CHUNK = 2**16
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
-class _Morph(NamedTuple):
-    form: str
-    gloss: str
-    element: Element
+class _Word(NamedTuple):
+    items: _Items
+    morphs: tuple[_Items, ...]
+
+
+class _Phrase(NamedTuple):
+    line: int
+    place: str
+    items: _Items
+    words: list[_Word]
+
+
+class _Reading(NamedTuple):
+    """A word as a record holds it. `guesses` counts the glosses that no person approved."""
+
+    morphemes: Tokens
+    glosses: Tokens
+    spelt: str
+    analysed: bool
+    guesses: int
 
 
 def is_flextext(text: TextFile) -> bool:
@@ -37,39 +56,48 @@ def is_flextext(text: TextFile) -> bool:
 
 def read_flextext(text: TextFile, columns: Columns) -> Glossed:
     """Return each phrase as a record. `columns` name the tiers, as `cf`, `gls` or `gls-es`."""
-    # A text may be glossed by whole words alone.
-    by_word = not re.search(rb"<morph[\s>]", text.raw)
-    upper, lower = str(columns.sentence or "txt"), str(columns.one_meaning() or "gls")
-    tiers, found = _Tiers(by_word, upper, lower), []
-    for line, phrase in _phrases(text, TreeBuilder()):
-        found.append(tiers.record(line, phrase))
-        # The whole tree would take fifteen times the file's size.
-        phrase.clear()
-    for option, name, chosen in (
-        ("--sentence-column", upper, columns.sentence),
-        ("--meaning-column", lower, columns.meanings),
-    ):
-        if chosen and name not in tiers.named:
-            names = ", ".join(sorted(map(_name, tiers.seen))[:40])
-            raise InputError(f"{text.name} has no tier {name!r}; give {option} one of {names}")
-    records, left_out = present(found)
-    guesses = len(re.findall(rb"analysisStatus=.guess", text.raw))
-    notes = (*tiers.notes(), *counted(guesses, "guess", "by a program read as written", "guesses"))
+    phrases = list(_read_phrases(text))
+    counts = Counter(word for phrase in phrases for word in phrase.words)
+    tiers, notes = _choose_tiers(counts, columns, text.name)
+    readings = {word: tiers.read(word) for word in counts}
+    records, left_out = present(
+        [_record(p, map(readings.__getitem__, p.words), tiers) for p in phrases]
+    )
+    guesses = sum(readings[word].guesses * count for word, count in counts.items())
+    notes += counted(guesses, "unapproved guess", "read as unglossed", "unapproved guesses")
     return Glossed("flextext", records, notes + left_out, partial(_filled, text, tiers))
 
 
-def _phrases(text: TextFile, builder: TreeBuilder) -> Iterator[tuple[int, Element]]:
-    """Build the document, and yield each phrase after its line as soon as it is whole."""
-    parser, begun = expat.ParserCreate("utf-8"), list[tuple[int, Element]]()
-    skipped, latest = next(text.numbered(), (1, ""))[0] - 1, (1, Element(""))
+def _read_phrases(text: TextFile) -> Iterator[_Phrase]:
+    """Yield the phrases, in which equal words are one object, and let go of their elements."""
+    distinct: dict[_Word, _Word] = {}
+    for line, story, phrase in _phrases(text, TreeBuilder()):
+        items = _items(phrase)
+        title, segment = _first(_items(story), "title"), _first(items, "segnum")
+        place = ", ".join(
+            filter(None, [title and f'text "{title}"', segment and f"segment {segment}"])
+        )
+        words = map(_word, phrase.iterfind("words/word"))
+        yield _Phrase(line, place, items, [distinct.setdefault(word, word) for word in words])
+        # The whole tree would take fifteen times the file's size.
+        phrase.clear()
+
+
+def _phrases(text: TextFile, builder: TreeBuilder) -> Iterator[tuple[int, Element, Element]]:
+    """Build the document, and yield each phrase, once it is whole, after its line and its text."""
+    parser, begun = expat.ParserCreate("utf-8"), list[tuple[int, Element, Element]]()
+    skipped, story = next(text.numbered(), (1, ""))[0] - 1, Element("")
+    latest = 1, story, story
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal latest
+        nonlocal latest, story
         element = builder.start(tag, attributes)
+        if tag == "interlinear-text":
+            story = element
         # Some versions of FLEx call a phrase a word, and such a word has words.
         if tag in ("phrase", "word"):
-            latest = parser.CurrentLineNumber + skipped, element
-        if tag == "phrase" or (tag == "words" and latest[1].tag == "word"):
+            latest = parser.CurrentLineNumber + skipped, story, element
+        if tag == "phrase" or (tag == "words" and latest[2].tag == "word"):
             begun.append(latest)
 
     def refuse_entity(*_: object) -> None:
@@ -95,79 +123,139 @@ def _phrases(text: TextFile, builder: TreeBuilder) -> Iterator[tuple[int, Elemen
     yield from begun
 
 
-@dataclass
+def _word(word: Element) -> _Word:
+    analyses = word.findall("morphemes")
+    morphs = [_items(morph, _is_guess(analysis)) for analysis in analyses for morph in analysis]
+    return _Word(_items(word), tuple(morphs))
+
+
+def _items(element: Element, guessed: bool = False) -> _Items:
+    return tuple(
+        [
+            (
+                item.get("type", ""),
+                item.get("lang", ""),
+                "".join(item.itertext()) if len(item) else item.text or "",
+                guessed or _is_guess(item),
+            )
+            for item in element.findall("item")
+        ]
+    )
+
+
+def _is_guess(element: Element) -> bool:
+    return element.get("analysisStatus", "").startswith("guess")
+
+
+def _first(items: _Items, kind: str, language: str | None = None) -> str:
+    """Return the text of the first item of a type, in one language or in any."""
+    texts = (text for k, lang, text, _ in items if k == kind and language in (None, lang))
+    return normalise(" ".join(next(texts, "").split()))
+
+
+@dataclass(frozen=True)
 class _Tiers:
-    """The names of the two tiers to read, and the tiers that have been seen so far.
+    """The two tiers to read. With `by_word`, they are those of whole words, not of morphemes."""
 
-    A name is a type, with or without a language. `named` has the first tier that fits each name,
-    since FLEx puts the main language first.
-    """
-
+    upper: _Tier
+    lower: _Tier
     by_word: bool
-    upper: str
-    lower: str
-    seen: set[_Tier] = field(default_factory=set)
-    named: dict[str, _Tier] = field(default_factory=dict)
 
-    def notes(self) -> Iterator[str]:
-        for role, name in (("morphemes", self.upper), ("glosses", self.lower)):
-            if tier := self.named.get(name):
-                others = sorted(_name(other) for other in self.seen - {tier} if other[0] == tier[0])
-                rest = f", not in {', '.join(others[:8])}" if others else ""
-                yield f"{role} in {_name(tier)}{rest}"
+    def read(self, word: _Word) -> _Reading:
+        """Return a word's morphemes. A word that is not analysed is one, and punctuation none."""
+        spelt = _first(word.items, "txt", self.upper[1]) or _first(word.items, "txt")
+        if self.by_word:
+            morphs = [word.items] if self._form(word.items) else []
+        else:
+            morphs = list(word.morphs)
+        pairs = [paired(self._form(items) or GAP, self._gloss(items)) for items in morphs]
+        if not pairs and spelt:
+            pairs = [paired(spelt.replace(" ", "_"), "")]
+        guesses = sum(
+            guess
+            for items in morphs
+            for *tier, text, guess in items
+            if text and tuple(tier) == self.lower
+        )
+        morphemes, glosses = tuple(pair[0] for pair in pairs), tuple(pair[1] for pair in pairs)
+        return _Reading(morphemes, glosses, spelt, bool(morphs), guesses)
 
-    def words(self, phrase: Element) -> Iterator[list[_Morph]]:
-        """Yield each word's morphemes. A word that is not analysed is one, and punctuation none."""
-        for word in phrase.iterfind("words/word"):
-            morphs = [word] if self.by_word else [m for ms in word.findall("morphemes") for m in ms]
-            found = list(map(self._morph, morphs)) or [_Morph(_text(word), "", word)]
-            if found := [morph for morph in found if morph.form]:
-                yield found
+    def _form(self, items: _Items) -> str:
+        """Return the form in the chosen tier, or else in another: an export may lack any."""
+        form = _first(items, *self.upper)
+        if form and self.upper[0] == "cf":
+            # Entries of the lexicon that are spelt alike differ in their homograph number.
+            number = _first(items, "hn").lstrip("0").translate(_SUBSCRIPTS)
+            form = form.replace(unmarked(form), unmarked(form) + number, 1)
+        return (form or _first(items, "txt") or _first(items, "cf")).replace(" ", "_")
 
-    def _morph(self, element: Element) -> _Morph:
-        items = _items(element)
-        if not self.seen.issuperset(items):
-            self.seen.update(items)
-            for tier in items:
-                self.named.setdefault(tier[0], tier)
-                self.named.setdefault(_name(tier), tier)
-        form = _token(items.get(self.named.get(self.upper, _NO_TIER)), "_")
-        kind, language = self.named.get(self.lower, _NO_TIER)
-        gloss = gloss_in(_token(items.get((kind, language)), "."))
+    def _gloss(self, items: _Items) -> str:
+        """Return the approved gloss. Leipzig's rule 4 joins its words with periods."""
+        kind, language = self.lower
+        approved = tuple(item for item in items if not item[3])
         # FLEx keeps apart what an irregular form adds to its stem's gloss, as in `go` and `.PST`.
-        before, after = (items.get((kind + end, language)) for end in ("Prepend", "Append"))
-        gloss = gloss and _token(before, ".") + gloss + _token(after, ".")
-        form = form or _text(element)
-        return _Morph(form, "" if form == GAP else gloss, element)
-
-    def record(self, line: int, phrase: Element) -> Record | None:
-        words = list(self.words(phrase))
-        morphemes = tuple(tuple(morph.form for morph in word) for word in words)
-        glosses = tuple(tuple(morph.gloss for morph in word) for word in words)
-        text = _written(morphemes), _written(glosses)
-        return Record(line, text, morphemes, glosses, "morpheme") if words else None
+        before, gloss, after = (
+            _first(approved, kind + end, language) for end in ("Prepend", "", "Append")
+        )
+        return gloss and (before + gloss + after).replace(" ", ".")
 
 
-def _items(element: Element) -> dict[_Tier, Element]:
-    return {(i.get("type", ""), i.get("lang", "")): i for i in element.findall("item")}
+def _choose_tiers(
+    words: Counter[_Word], columns: Columns, name: str
+) -> tuple[_Tiers, tuple[str, ...]]:
+    """Return the commonest tiers of the wanted types, and notes that name them and the others."""
+    upper, lower = str(columns.sentence or "txt"), str(columns.one_meaning() or "gls")
+    of_words, of_morphs = Counter[_Tier](), Counter[_Tier]()
+    for word, count in words.items():
+        for counts, items in ((of_words, word.items), (of_morphs, chain(*word.morphs))):
+            for kind, language, text, guess in items:
+                if text.strip():
+                    counts[kind, language] += 0 if guess and kind != "txt" else count
+    # A text may be glossed by whole words alone.
+    by_word = not of_morphs or bool(_named(lower, of_words) and not _named(lower, of_morphs))
+    seen = of_words if by_word else of_morphs
+    tiers, notes = [], ["only whole words are glossed"] if by_word and _named(lower, seen) else []
+    for role, wanted, option, chosen in (
+        ("morphemes", upper, "--sentence-column", columns.sentence),
+        ("glosses", lower, "--meaning-column", columns.meanings),
+    ):
+        found = _named(wanted, seen)
+        if chosen and not found:
+            names = ", ".join(sorted(map(_name, seen))[:40])
+            raise InputError(f"{name} has no tier {wanted!r}; give {option} one of {names}")
+        tiers.append(found[0] if found else (wanted, "en" if role == "glosses" else ""))
+        if found:
+            others = [_name(tier) for tier in _named(found[0][0], seen) if tier != found[0]]
+            rest = f", not in {', '.join(others[:8])}" if others else ""
+            notes.append(f"{role} in {_name(found[0])}{rest}")
+    return _Tiers(tiers[0], tiers[1], by_word), tuple(notes)
+
+
+def _named(name: str, counts: Counter[_Tier]) -> list[_Tier]:
+    """Return the tiers that a type names, with or without its language, the commonest first."""
+    return [tier for tier, _ in counts.most_common() if name in (tier[0], _name(tier))]
 
 
 def _name(tier: _Tier) -> str:
     return "-".join(filter(None, tier))
 
 
-def _token(item: Element | None, joiner: str) -> str:
-    """Return an item as one token. Leipzig's rule 4 joins the words of one gloss with periods."""
-    if item is None:
-        return ""
-    written = "".join(item.itertext()) if len(item) else item.text or ""
-    return sys.intern(normalise(joiner.join(written.split())))
-
-
-def _text(element: Element) -> str:
-    """Return the form as written, or else the lexicon's. An export may lack either."""
-    forms = (_token(element.find(f"item[@type='{kind}']"), "_") for kind in ("txt", "cf"))
-    return next(filter(None, forms), GAP if element.tag == "morph" else "")
+def _record(phrase: _Phrase, readings: Iterable[_Reading], tiers: _Tiers) -> Record | None:
+    words = [word for word in readings if word.morphemes]
+    if not words:
+        return None
+    morphemes, glosses, spelt, analysed, _ = zip(*words, strict=True)
+    return Record(
+        phrase.line,
+        (_written(morphemes), _written(glosses)),
+        morphemes,
+        glosses,
+        "morpheme",
+        phrase.place,
+        _first(phrase.items, "gls", tiers.lower[1]) or _first(phrase.items, "gls"),
+        spelt=spelt if all(spelt) else (),
+        analysed=analysed,
+    )
 
 
 def _written(tier: tuple[Tokens, ...]) -> str:
@@ -176,21 +264,23 @@ def _written(tier: tuple[Tokens, ...]) -> str:
 
 
 def _filled(text: TextFile, tiers: _Tiers, gloss_of: GlossOf) -> str:
-    builder = TreeBuilder()
-    upper, lower = (
-        tiers.named.get(tiers.upper, ("txt", "")),
-        tiers.named.get(tiers.lower, ("gls", "en")),
-    )
-    words = [word for _, phrase in _phrases(text, builder) for word in tiers.words(phrase)]
-    for form, old, morph in chain.from_iterable(words):
-        if old or not (gloss := gloss_of(form)):
-            continue
-        if morph.tag == "word" and not tiers.by_word:
-            morph = SubElement(_child(morph, "morphemes", morph.find("morphemes")), "morph")
-            SubElement(morph, "item", type=upper[0], lang=upper[1]).text = form
-        item = _child(morph, "item", _items(morph).get(lower))
-        item.attrib.update(type=lower[0], lang=lower[1], analysisStatus="guess")
-        item.text = gloss
+    builder, (kind, language) = TreeBuilder(), tiers.lower
+    words = [
+        word for *_, phrase in _phrases(text, builder) for word in phrase.findall("words/word")
+    ]
+    for word in words:
+        reading = tiers.read(_word(word))
+        morphs = [word] if tiers.by_word else word.findall("morphemes/*") or [word]
+        for form, old, morph in zip(reading.morphemes, reading.glosses, morphs, strict=False):
+            if old or reading.guesses or not (gloss := gloss_of(form)):
+                continue
+            if morph.tag == "word" and not tiers.by_word:
+                morph = SubElement(_child(morph, "morphemes", morph.find("morphemes")), "morph")
+                SubElement(morph, "item", type=tiers.upper[0], lang=tiers.upper[1]).text = form
+            items = {(i.get("type"), i.get("lang", "")): i for i in morph.findall("item")}
+            item = _child(morph, "item", items.get(tiers.lower))
+            item.attrib.update(type=kind, lang=language, analysisStatus="guess")
+            item.text = gloss
     try:
         return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(builder.close(), "unicode")}\n'
     except RecursionError as error:

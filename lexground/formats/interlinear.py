@@ -5,29 +5,38 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
+from typing import NamedTuple
 
 from lexground.formal.corpus import Corpus, GlossOf, Source
-from lexground.formal.interlinear import UNITS, Record, Tokens, Unit, parts
+from lexground.formal.interlinear import (
+    BOUNDARIES,
+    UNITS,
+    Record,
+    Tokens,
+    Unit,
+    is_complex,
+    parts,
+    with_sides,
+)
 from lexground.formal.sequences import normalise
+from lexground.formats.pairing import GAP, is_punctuation, paired
 from lexground.formats.text import TextFile, counted
 from lexground.runtime.errors import InputError
 from lexground.runtime.files import PathLike, write_text
 
-# A stretch of the morpheme tier, with the glosses below it.
+# Some of the morpheme tier, and what stands below it.
 Tiers = tuple[str, str]
 
-# Toolbox and FLEx write this where they have no gloss.
-GAP = "***"
-GAPS = frozenset({GAP, "???"})
-BOUNDARIES = "-="
-_PUNCTUATION = '.,;:!?…"“”«»'
-
 _MORPHEME = re.compile(r"[^-=\s]+")
+_SIDED = re.compile(r"(?:(?<!\S)[-=])?[^-=\s]+(?:[-=](?!\S))?")
 # A token that is nothing but boundaries, such as a dash, holds no morpheme.
 _TOKEN = re.compile(r"(?<!\S)[-=]*+\S+")
 # These start with the boundary, which lets a search skip from one to the next.
 _JOINED = re.compile(r"[-=](?<=[^-=\s].)[-=]*+\S")
 _APART = re.compile(r"[-=](?:(?<!\S.)[^-=\s]|(?<=[^-=\s].)(?!\S))")
+_LONE = re.compile(r" ([-=]) ")
+# The brackets of `vel(-du)` and `(a-)ku` are around a morpheme, not its boundary.
+_BRACKETED_BOUNDARY = re.compile(r"([\[({])([-=])|([-=])([\])}])")
 
 
 @dataclass(frozen=True)
@@ -40,111 +49,237 @@ class Glossed:
     fill: Callable[[GlossOf], str]
 
 
+class Stretch(NamedTuple):
+    """As much of a record as stands on one line of each tier, with spaces between its tokens.
+
+    `lines` are those two lines, and `text` is the running text above them. Unless `analysed`, that
+    text stands in for the morphemes. Unless `segmented`, no word is to be split.
+    """
+
+    morphemes: str
+    glosses: str
+    lines: tuple[int, int]
+    text: str = ""
+    analysed: bool = True
+    segmented: bool = True
+
+
+def tab_cells(morphemes: str, glosses: str) -> list[Tiers] | None:
+    """Return the cells of two tiers that tabs divide alike, or None if tabs do not."""
+    upper, lower = morphemes.rstrip().split("\t"), glosses.split("\t")
+    while lower[len(upper) :] and not lower[-1].strip():
+        lower.pop()
+    if len(upper) == 1 or len(upper) != len(lower):
+        return None
+    return list(zip(upper, lower, strict=True))
+
+
+def from_cells(cells: Iterable[Tiers], unit: Unit) -> Tiers:
+    """Return two tiers with as many tokens, from cells that a file's layout aligns.
+
+    A blank is a gap. Leipzig's rule 4 joins the words of one gloss, unless whole lines are read.
+
+    >>> from_cells([("ne", ""), ("vel", "fall down"), ("New York", "NYC")], "morpheme")
+    ('ne vel New_York', '*** fall.down NYC')
+    """
+    above, below = list[str](), list[str]()
+    for morphemes, glosses in cells:
+        upper, lower = morphemes.split(), glosses.split()
+        if not lower:
+            lower = [token if token in BOUNDARIES else GAP for token in upper]
+        elif len(upper) != len(lower):
+            joiners = ("-", "-") if unit == "line" else ("_", ".")
+            upper, lower = ([token] for token in map(_as_one, (upper or [GAP], lower), joiners))
+        above += upper
+        below += lower
+    return " ".join(above), " ".join(below)
+
+
+def _as_one(tokens: list[str], joiner: str) -> str:
+    return re.sub(" ?([-=]) ?", r"\1", " ".join(tokens)).replace(" ", joiner)
+
+
 @dataclass(frozen=True)
 class Aligner:
     """How the tiers of one file are split into words and morphemes.
 
-    With `sides`, the file writes affixes apart, so that `a-` and `-a` are two morphemes. With
-    `subdivide`, `~` and `<infix>` are boundaries too, where both tiers have them. With
-    `bare_punctuation`, the file seldom writes anything below a full stop or a comma.
+    With `sides`, the file writes affixes apart, so that `a-` and `-a` are two morphemes, and
+    `vocabulary` holds what it writes so. With `dashes`, a hyphen that stands alone is no boundary.
+    With `bare_punctuation`, the file seldom writes anything below a full stop or a comma. With
+    `literal`, words are split at `-` and `=` alone.
     """
 
     sides: bool = False
-    subdivide: bool = True
+    dashes: bool = True
     bare_punctuation: bool = False
+    literal: bool = False
+    vocabulary: frozenset[str] = field(default=frozenset(), repr=False)
     _words: dict[Tiers, tuple[Tokens, Tokens]] = field(default_factory=dict, repr=False)
+    _trimmed: set[str] = field(default_factory=set, repr=False)
 
     @classmethod
-    def of(cls, stretches: Sequence[Tiers], unit: Unit) -> "Aligner":
+    def of(cls, stretches: Sequence[Stretch], unit: Unit) -> "Aligner":
         """Follow the file's way with affixes and punctuation, unless whole lines are read."""
         if unit == "line":
-            return cls(subdivide=False)
-        upper, lower = ("\n".join(stretch[side] for stretch in stretches) for side in (0, 1))
+            return cls(literal=True)
+        upper = _spelt("\n".join(stretch.morphemes for stretch in stretches))
+        lower = "\n".join(stretch.glosses for stretch in stretches)
         above, below = (tier.count(" .") + tier.count(" ,") for tier in (upper, lower))
-        sides = len(_APART.findall(upper)) > len(_JOINED.findall(upper))
-        return cls(sides, bare_punctuation=2 * below < above)
+        apart, joined, lone = (len(way.findall(upper)) for way in (_APART, _JOINED, _LONE))
+        sides = apart > joined
+        tokens = set(upper.split()) if sides and joined + lone else set()
+        vocabulary = frozenset(paired(token, "")[0] for token in tokens)
+        return cls(sides, joined > apart + lone, 2 * below < above, vocabulary=vocabulary)
 
-    def record(self, line: int, stretches: Sequence[Tiers]) -> Record | None:
+    def record(
+        self, line: int, stretches: Sequence[Stretch], place: str = "", translation: str = ""
+    ) -> Record | None:
         """Return the record with these tiers, which may be wrapped; None if it has no morpheme."""
-        morphemes: list[Tokens] = []
-        glosses: list[Tokens] = []
+        morphemes, glosses = list[Tokens](), list[Tokens]()
+        origins: list[Stretch] = []
         unit: Unit = "morpheme"
         for stretch in stretches:
-            upper, lower = self._in_words(*map(normalise, stretch))
-            if len(upper) == len(lower):
-                for word in zip(upper, lower, strict=True):
-                    if not (split := self._words.get(word)):
-                        split = self._words[word] = self._aligned(*word)
-                    morphemes.append(split[0])
-                    glosses.append(split[1])
-            else:
-                morphemes += map(self._morphemes, upper)
-                glosses += map(_glosses, lower)
+            upper, lower, aligned = self._split(stretch)
+            if not aligned:
                 unit = "line"
+            elif upper and morphemes and glosses and _bound(morphemes[-1][-1], upper[0][0]):
+                morphemes[-1] += upper.pop(0)
+                glosses[-1] += lower.pop(0)
+            morphemes += upper
+            glosses += lower
+            origins += [stretch] * len(upper)
+        if not morphemes:
+            return None
         if unit != "line" and list(map(len, morphemes)) != list(map(len, glosses)):
             unit = "word"
-        above, below = (" ".join(" ".join(tier).split()) for tier in zip(*stretches, strict=True))
-        record = Record(line, (above, below), tuple(morphemes), tuple(glosses), unit)
-        return record if morphemes else None
+        above = " ".join(" ".join(stretch.morphemes for stretch in stretches).split())
+        below = " ".join(" ".join(stretch.glosses for stretch in stretches).split())
+        spelt = normalise(" ".join(stretch.text for stretch in stretches)).split()
+        return Record(
+            line,
+            (above, below),
+            tuple(morphemes),
+            tuple(glosses),
+            unit,
+            place,
+            translation,
+            lines=tuple([origin.lines for origin in origins]),
+            spelt=tuple(spelt) if len(spelt) == len(morphemes) else (),
+            analysed=tuple([origin.analysed for origin in origins]),
+        )
+
+    def notes(self) -> tuple[str, ...]:
+        """Say what was taken off the words that have been read."""
+        fate = f"read without punctuation or brackets, such as {min(self._trimmed, default='')}"
+        return counted(len(self._trimmed), "distinct word", fate)
+
+    def _split(self, stretch: Stretch) -> tuple[list[Tokens], list[Tokens], bool]:
+        """Return the morphemes and the glosses word by word, and whether the words line up."""
+        upper, lower = self._in_words(_spelt(stretch.morphemes), _spelt(stretch.glosses))
+        if len(upper) != len(lower):
+            morphemes = [self._word(word, "")[0] for word in upper]
+            # With no partner, a gloss is read as if it stood below a copy of itself.
+            glosses = [tuple(paired(g, g)[1] for g in _MORPHEME.findall(word)) for word in lower]
+            return morphemes, glosses, False
+        if stretch.segmented:
+            known = self._words
+            words = [known.get(w) or self._aligned(*w) for w in zip(upper, lower, strict=True)]
+        else:
+            words = list(map(_whole, upper, lower))
+        return [word[0] for word in words], [word[1] for word in words], True
 
     def _in_words(self, morphemes: str, glosses: str) -> tuple[list[str], list[str]]:
         """Return each tier's words. A word has spaces in it where affixes are written apart."""
-        upper = [token for token in morphemes.split() if token.strip(BOUNDARIES)]
-        lower = [token for token in glosses.split() if token.strip(BOUNDARIES)]
-        lower = lower or [GAP] * len(upper)
-        if self.bare_punctuation and len(upper) > len(lower):
-            spoken = [bool(token.strip(_PUNCTUATION)) for token in upper]
-            if sum(spoken) == len(lower):
-                rest = iter(lower)
-                lower = [next(rest) if is_spoken else GAP for is_spoken in spoken]
+        upper, lower = morphemes.split(), glosses.split()
+        if not self.dashes and _LONE.search(morphemes):
+            lower = _spread(lower, upper, BOUNDARIES.__contains__, "-")
+            upper, lower = (_LONE.sub(r"\1", " ".join(tier)).split() for tier in (upper, lower))
+        upper = [token for token in upper if token.strip(BOUNDARIES)]
+        lower = [token for token in lower if token.strip(BOUNDARIES)] or [GAP] * len(upper)
+        if self.bare_punctuation:
+            lower = _spread(lower, upper, is_punctuation, GAP)
         if len(upper) != len(lower):
             return _joined(upper, upper), _joined(lower, lower)
         return (_joined(upper, upper), _joined(lower, upper)) if self.sides else (upper, lower)
 
     def _aligned(self, upper: str, lower: str) -> tuple[Tokens, Tokens]:
-        morphemes, glosses = self._morphemes(upper), _glosses(lower)
-        if not any(glosses):
-            return morphemes, ("",) * len(morphemes)
-        if self.sides and len(morphemes) == len(upper.split()) == len(lower.split()):
-            # Each morpheme has a token of its own, so `well-known` below it is one gloss.
-            glosses = tuple(map(gloss_in, lower.split()))
-        marked = self.subdivide and ("~" in upper or "<" in upper)
-        if not marked or len(morphemes) != len(glosses):
-            return morphemes, glosses
-        pairs = chain.from_iterable(map(_subdivided, morphemes, glosses))
-        morphemes, glosses = zip(*pairs, strict=True)
+        morphemes, glosses = self._word(upper, lower)
+        if not self.literal and len(morphemes) == len(glosses) and is_complex(upper):
+            pairs = chain.from_iterable(map(_subdivided, morphemes, glosses))
+            morphemes, glosses = zip(*pairs, strict=True)
+        self._words[upper, lower] = morphemes, glosses
         return morphemes, glosses
 
-    def _morphemes(self, word: str) -> Tokens:
-        if not self.sides:
-            return tuple(_split(word))
-        return tuple(re.findall(r"(?:(?<!\S)[-=])?[^-=\s]+(?:[-=](?!\S))?", word))
+    def _word(self, upper: str, lower: str) -> tuple[Tokens, Tokens]:
+        """Split a word and its glosses at `-` and `=`."""
+        morphemes, glosses = (_SIDED if self.sides else _MORPHEME).findall(upper), lower.split()
+        # Where each morpheme has a token of its own, `well-known` below it is one gloss.
+        apart = self.sides and len(morphemes) == len(upper.split())
+        if not apart or len(glosses) != len(morphemes):
+            glosses = _MORPHEME.findall(lower)
+        if len(morphemes) == len(glosses):
+            pairs = [
+                paired(*pair, literal=self.literal) for pair in zip(morphemes, glosses, strict=True)
+            ]
+            above, below = zip(*pairs, strict=True)
+        else:
+            above = tuple(paired(morpheme, lower)[0] for morpheme in morphemes)
+            below = tuple(paired(upper, gloss, literal=self.literal)[1] for gloss in glosses)
+        if above != tuple(morphemes):
+            self._trimmed.add(upper)
+        if self.sides and not apart:
+            above = with_sides(above, self.vocabulary)
+        return above, below if any(below) else ("",) * len(above)
 
     def filled(self, morphemes: str, glosses: str, gloss_of: GlossOf) -> str:
         """Return a gloss tier with its gaps filled. A tier that does not line up stays as it is."""
         if not _TOKEN.search(glosses):
             glosses = _TOKEN.sub(GAP, morphemes)
-        upper = _TOKEN.findall(normalise(morphemes))
+        upper = _TOKEN.findall(_spelt(morphemes))
         if len(upper) != len(_TOKEN.findall(glosses)):
             return glosses
         above = iter(upper)
         return _TOKEN.sub(lambda token: self._filled(next(above), token[0], gloss_of), glosses)
 
     def _filled(self, upper: str, lower: str, gloss_of: GlossOf) -> str:
-        if not any(_glosses(lower)):
+        morphemes, glosses = self._word(upper, lower)
+        if not any(glosses):
             lower = _MORPHEME.sub(GAP, upper)
-        morphemes = self._morphemes(upper)
-        if len(morphemes) != len(_glosses(lower)):
+        if all(glosses) or not len(morphemes) == len(glosses) == len(_MORPHEME.findall(lower)):
             return lower
-        guesses = (_guess(morpheme, gloss_of) for morpheme in morphemes)
-        return _MORPHEME.sub(lambda old: (old[0], next(guesses))[old[0] in GAPS], lower)
+        pairs = zip(morphemes, glosses, strict=True)
+        guesses = (None if gloss else _guess(morpheme, gloss_of) for morpheme, gloss in pairs)
+        return _MORPHEME.sub(lambda old: next(guesses) or old[0], lower)
+
+
+def _spelt(tier: str) -> str:
+    """Return a tier with one spelling for each boundary. Word processors have other hyphens."""
+    if not tier.isascii():
+        tier = normalise(tier).replace("\u2010", "-").replace("\u2011", "-")
+    if "(" in tier or "[" in tier or "{" in tier:
+        return _BRACKETED_BOUNDARY.sub(r"\2\1\4\3", tier)
+    return tier
+
+
+def _spread(
+    lower: list[str], upper: list[str], is_silent: Callable[[str], bool], filler: str
+) -> list[str]:
+    """Return the glosses with a filler below each silent token, if that lines the tiers up."""
+    if len(upper) <= len(lower) or sum(map(is_silent, upper)) != len(upper) - len(lower):
+        return lower
+    rest = iter(lower)
+    return [filler if is_silent(token) else next(rest) for token in upper]
+
+
+def _bound(before: str, after: str) -> bool:
+    return after[0] in BOUNDARIES or before[-1] in BOUNDARIES
 
 
 def _joined(tokens: list[str], marked: list[str]) -> list[str]:
     """Join the tokens into words, where the `marked` tokens in the same places are affixes."""
     sizes: list[int] = []
     for before, token in zip([" ", *marked], marked, strict=False):
-        if sizes and (token[0] in BOUNDARIES or before[-1] in BOUNDARIES):
+        if sizes and _bound(before, token):
             sizes[-1] += 1
         else:
             sizes.append(1)
@@ -152,25 +287,18 @@ def _joined(tokens: list[str], marked: list[str]) -> list[str]:
     return [" ".join(islice(rest, size)) for size in sizes]
 
 
-def _glosses(word: str) -> Tokens:
-    return tuple(["" if gloss in GAPS else gloss for gloss in _split(word)])
-
-
-def _split(word: str) -> list[str]:
-    return word.replace("-", " ").replace("=", " ").split()
-
-
-def gloss_in(token: str) -> str:
-    """Return a gloss without the marks of an affix, or "" for a gap."""
-    gloss = token.strip(BOUNDARIES)
-    return "" if gloss in GAPS else gloss
+def _whole(upper: str, lower: str) -> tuple[Tokens, Tokens]:
+    """Return a word as one morpheme with one gloss, which a gap in any part leaves missing."""
+    morpheme, gloss = paired(upper.replace(" ", ""), lower.replace(" ", ""))
+    complete = all(paired(upper, part)[1] for part in _MORPHEME.findall(lower))
+    return (morpheme,), (gloss if complete else "",)
 
 
 def _subdivided(morpheme: str, gloss: str) -> Iterable[tuple[str, str]]:
-    if all(morpheme.count(mark) == gloss.count(mark) for mark in "~<>"):
-        upper, lower = parts(morpheme), parts(gloss)
-        if len(upper) == len(lower):
-            return zip(upper, map(gloss_in, lower), strict=True)
+    """Split a morpheme at `~` and around infixes, if its gloss has the same marks."""
+    upper, lower = parts(morpheme), parts(gloss)
+    if 1 < len(upper) == len(lower) and morpheme.count("~") == gloss.count("~"):
+        return map(paired, upper, lower)
     return [(morpheme, gloss)]
 
 
@@ -190,7 +318,8 @@ def record(line: int, morphemes: str, glosses: str) -> Record:
     >>> list(record(1, "toka-mi vel", "stone-PL fall").pairs())
     [('toka', 'stone'), ('mi', 'PL'), ('vel', 'fall')]
     """
-    found = Aligner.of([(morphemes, glosses)], "morpheme").record(line, [(morphemes, glosses)])
+    stretches = [Stretch(morphemes, glosses, (line, line))]
+    found = Aligner.of(stretches, "morpheme").record(line, stretches)
     if found is None:
         raise InputError(f"line {line}: the record has no morpheme; write one")
     return found

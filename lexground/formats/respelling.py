@@ -44,10 +44,7 @@ def _with(corpus: Corpus, sentences: Sequences) -> Corpus:
 
 
 def _in_lower_case(corpus: Corpus) -> Corpus:
-    records = tuple(
-        replace(record, morphemes=tuple(tuple(map(_lower, word)) for word in record.morphemes))
-        for record in corpus.records
-    )
+    records = tuple(record.respelt(partial(map, _lower)) for record in corpus.records)
     if (source := corpus.source) and source.fill:
         source = replace(source, fill=partial(_fill_in_lower_case, source.fill))
     return replace(

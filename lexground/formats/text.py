@@ -36,12 +36,17 @@ class CellGrid:
 
 @dataclass(frozen=True)
 class TextFile(Sequence[str]):
-    """A sequence of lines. `raw` is the text in UTF-8, with a line feed after each and no NUL."""
+    """A sequence of lines. `raw` is the text in UTF-8, with a line feed after each and no NUL.
+
+    `content` is the file as it was saved, in `encoding`, with any byte-order mark.
+    """
 
     name: str
     sha256: str
     raw: bytes = field(repr=False)
     grid: CellGrid | None = None
+    content: bytes = field(default=b"", repr=False)
+    encoding: str = "utf-8"
 
     @classmethod
     def of_columns(
@@ -127,25 +132,28 @@ def paired(sentences: TextFile, meanings: TextFile) -> TextFile:
 def decode(name: str, content: bytes, encoding: str | None = None) -> TextFile:
     """Return the text of a file with this name and content. Its byte-order mark prevails."""
     refuse_binary(name, content)
-    raw = _unified(_as_utf8(name, content, encoding or "utf-8"))
+    raw, encoding = _as_utf8(name, content, encoding or "utf-8")
+    raw = _unified(raw)
     if b"\0" in raw:
         line = raw.count(b"\n", 0, raw.index(b"\0")) + 1
         raise InputError(f"{name}, line {line}: a NUL character, which is not text; {_REMEDY}")
     raw += b"\n" * (raw[-1:] not in b"\n")
-    return TextFile(name, hashlib.sha256(content).hexdigest(), raw)
+    return TextFile(name, hashlib.sha256(content).hexdigest(), raw, None, content, encoding)
 
 
-def _as_utf8(name: str, content: bytes, encoding: str) -> bytes:
+def _as_utf8(name: str, content: bytes, encoding: str) -> tuple[bytes, str]:
+    """Return the content in UTF-8, and the encoding that it was in."""
     try:
         # This refuses the codecs that are not for text, such as base64.
         "a".encode(encoding)
         codec = codecs.lookup(encoding)
         # The Web's decoder honours byte-order marks, but takes that of UTF-32 for UTF-16.
         if codec.name.startswith("utf-32"):
-            return content.decode(encoding).encode()
+            return content.decode(encoding).encode(), codec.name
         fallback = webencodings.Encoding(codec.name, codec)
-        string: str = webencodings.decode(content, fallback, errors="strict")[0]
-        return content if len(string) == len(content) and content.isascii() else string.encode()
+        string, found = webencodings.decode(content, fallback, errors="strict")
+        used: str = found.codec_info.name
+        return content if used == "utf-8" else string.encode(), used
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode(error.encoding, "replace")
         line = _unified(before.encode(errors="replace")).count(b"\n") + 1

@@ -1,37 +1,40 @@
 r"""Interlinear text in lines that start with markers, as Toolbox writes it: `\mb`, `\ge`."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, takewhile
 
 from lexground.formal.corpus import GlossOf
 from lexground.formal.interlinear import Unit
 from lexground.formats.columns import Columns
-from lexground.formats.interlinear import Aligner, Glossed, Tiers, present
+from lexground.formats.interlinear import Aligner, Glossed, Stretch, Tiers, from_cells, present
+from lexground.formats.padding import Line, Padding
 from lexground.formats.text import TextFile, counted
 from lexground.runtime.errors import InputError
 
-_FIELD = re.compile(r"\\(\S+)\s*(.*)")
-_TOKEN = re.compile(r"[^ ]+")
+_FIELD = re.compile(r"\s*\\(\S+)\s?(.*)")
 # The markers of the SIGMORPHON shared task, and then those of Toolbox.
 _TEXT, _MORPHEMES, _GLOSSES = ("t", "tx"), ("m", "mb"), ("g", "ge", "gl")
-_NO_GLOSSES = {*_TEXT, *_MORPHEMES, "id", "ref", "l", "ft", "p", "ps", "nt"}
+_TRANSLATION = ("l", "ft")
+_NO_GLOSSES = {*_TEXT, *_MORPHEMES, *_TRANSLATION, "id", "ref", "p", "ps", "nt"}
 # A marker that is rarer than once in this many lines of morphemes starts a text, not a sentence.
 _MOST_WRAPS = 5
 
 
 @dataclass(slots=True)
 class _Field:
-    """A marker with its content, from line `first` to `last`. `apart` is after an empty line."""
+    """A marker with the lines of its content. `apart` is after an empty line."""
 
     marker: str
-    content: str
-    first: int
-    last: int
+    lines: list[Line]
     apart: bool
+
+    @property
+    def content(self) -> str:
+        return " ".join(line.content.strip() for line in self.lines).strip()
 
 
 @dataclass(frozen=True)
@@ -49,8 +52,8 @@ class _Markers:
 
 
 @dataclass(slots=True)
-class _Stretch:
-    """As much of a record as fits on one line of each tier."""
+class _Bundle:
+    """One field of each tier. A long record is wrapped into several bundles."""
 
     text: _Field | None = None
     morphemes: _Field | None = None
@@ -61,16 +64,28 @@ class _Stretch:
         """The morphemes, or else the text."""
         return self.morphemes or self.text
 
-    @property
-    def tiers(self) -> Tiers:
-        return (
-            self.upper.content if self.upper else "",
-            self.glosses.content if self.glosses else "",
-        )
+    def pairs(self) -> list[tuple[Line, Line]]:
+        """Return each line of morphemes with its glosses, if the two tiers are wrapped alike."""
+        if self.upper and self.glosses and len(self.upper.lines) == len(self.glosses.lines):
+            return list(zip(self.upper.lines, self.glosses.lines, strict=True))
+        return []
 
     def is_past(self, tier: str) -> bool:
-        """Say whether a line of this tier must belong to another stretch."""
+        """Say whether a line of this tier must belong to another bundle."""
         return bool(getattr(self, tier) or (tier == "text" and self.glosses))
+
+
+@dataclass(slots=True)
+class _Entry:
+    """The fields of one record."""
+
+    bundles: list[_Bundle]
+    place: str = ""
+    translation: str = ""
+
+    @property
+    def line(self) -> int:
+        return next((b.upper.lines[0].number for b in self.bundles if b.upper), 0)
 
 
 def has_markers(text: TextFile) -> bool:
@@ -86,56 +101,86 @@ def read_toolbox(text: TextFile, columns: Columns, record: str | None, unit: Uni
     """Return the records of a file. `columns` name its tiers, and `record` what starts a record."""
     fields = _fields(text)
     markers = _markers(fields, columns, record, text)
-    groups = list(_records(fields, markers))
-    lines = [next((s.upper.first for s in group if s.upper), 0) for group in groups]
-    tiers = [[s.tiers if unit == "line" else _by_columns(*s.tiers) for s in g] for g in groups]
-    aligner = Aligner.of([stretch for group in tiers for stretch in group], unit)
-    records, left_out = present(list(map(aligner.record, lines, tiers)))
-    title = sum(1 for _ in takewhile(lambda line: line[0] < fields[0].first, text.numbered()))
+    entries = list(_entries(fields, markers))
+    pairs = [pair for entry in entries for bundle in entry.bundles for pair in bundle.pairs()]
+    padding = Padding.of(pairs, declared=fields[0].marker == "_sh")
+    tiers = [[s for b in entry.bundles for s in _stretches(b, padding, unit)] for entry in entries]
+    aligner = Aligner.of([stretch for stretches in tiers for stretch in stretches], unit)
+    records, left_out = present(
+        [
+            aligner.record(entry.line, stretches, entry.place, entry.translation)
+            for entry, stretches in zip(entries, tiers, strict=True)
+        ]
+    )
+    first = fields[0].lines[0].number
+    title = sum(1 for _ in takewhile(lambda line: line[0] < first, text.numbered()))
     roles = {
         "records start at": markers.record,
         "morphemes in": markers.morphemes or markers.text,
         "glosses in": any(f.marker == markers.glosses for f in fields) and markers.glosses,
     }
     layout = ", ".join(f"{role} \\{marker}" for role, marker in roles.items() if marker)
-    notes = (*counted(title, "title row", "skipped"), layout, *left_out)
+    decided = sum(padding.cells(*pair) is not None for pair in pairs)
+    notes = (
+        *counted(title, "title row", "skipped"),
+        layout,
+        *counted(decided, "line", "of glosses matched by column, not by order"),
+        *aligner.notes(),
+        *left_out,
+    )
     others = {f.marker for f in fields} - {*_NO_GLOSSES, *roles.values()}
     if unread := sorted(f"\\{marker}" for marker in others if marker[0] != "_"):
-        notes += (f"not read: {' '.join(unread[:8])}{' …' * (len(unread) > 8)}",)
-    return Glossed("igt", records, notes, partial(_filled, text, markers, aligner))
+        notes += (f"not read: {' '.join(unread[:8])}{' …' if unread[8:] else ''}",)
+    return Glossed("igt", records, notes, partial(_filled, text, markers, padding, aligner))
 
 
-def _by_columns(morphemes: str, glosses: str) -> Tiers:
-    """Join the words of each gloss, if the tiers are padded so that one starts below each morpheme.
+def _stretches(bundle: _Bundle, padding: Padding, unit: Unit) -> list[Stretch]:
+    """Return a bundle line by line, with its tokens paired by their columns or else in order."""
+    found = []
+    for upper, lower in bundle.pairs():
+        cells = padding.cells(upper, lower)
+        tiers = from_cells(cells, unit) if cells else (upper.content, lower.content)
+        found.append((tiers, (upper.number, lower.number)))
+    if not found or (found[1:] and any(len(a.split()) != len(b.split()) for (a, b), _ in found)):
+        found = list(_rewrapped(bundle))
+    texts = [bundle.text.content if bundle.text else "", *[""] * len(found)]
+    return [
+        Stretch(*tiers, lines, text, analysed=bundle.morphemes is not None)
+        for (tiers, lines), text in zip(found, texts, strict=False)
+    ]
 
-    >>> _by_columns("vel       -mi", "fall down -PL")
-    ('vel       -mi', 'fall.down -PL')
-    """
-    if "  " in morphemes and len(glosses.split()) > len(morphemes.split()):
-        # Toolbox counts columns in bytes, and other programs in characters.
-        for encoding in ("latin-1", "utf-8"):
-            upper, lower = (tier.encode().decode(encoding) for tier in (morphemes, glosses))
-            starts = [token.start() for token in _TOKEN.finditer(upper)]
-            if {token.start() for token in _TOKEN.finditer(lower)}.issuperset(starts):
-                cells = (lower[a:b].encode(encoding) for a, b in pairwise([*starts, None]))
-                return morphemes, " ".join(".".join(cell.decode().split()) for cell in cells)
-    return morphemes, glosses
+
+def _rewrapped(bundle: _Bundle) -> Iterator[tuple[Tiers, tuple[int, int]]]:
+    """Yield two tiers that are wrapped at different places, cut wherever either of them is."""
+    upper, lower = (
+        [(token, line.number) for line in field.lines for token in line.content.split()]
+        if field
+        else []
+        for field in (bundle.upper, bundle.glosses)
+    )
+    if not lower:
+        upper_lines = bundle.upper.lines if bundle.upper else []
+        yield from (((line.content, ""), (line.number, line.number)) for line in upper_lines)
+    elif len(upper) != len(lower):
+        above, below = (" ".join(token for token, _ in tier) for tier in (upper, lower))
+        yield (above, below), ((upper or lower)[0][1], lower[0][1])
+    else:
+        for lines, run in groupby(zip(upper, lower, strict=True), lambda t: (t[0][1], t[1][1])):
+            above, below = (" ".join(t for t, _ in tier) for tier in zip(*run, strict=True))
+            yield (above, below), lines
 
 
 def _fields(text: TextFile) -> list[_Field]:
     """Return each marker with its content. A line without a marker continues the one above."""
-    fields, continued, previous = list[_Field](), defaultdict[int, list[str]](list), 0
-    for number, line in text.numbered():
-        apart, previous = number > previous + 1, number
-        if match := _FIELD.fullmatch(line):
-            fields.append(_Field(match[1], match[2], number, number, apart))
-        elif fields:
+    fields, apart = list[_Field](), False
+    for number, line in enumerate(text, 1):
+        if match := _FIELD.match(line):
+            fields.append(_Field(match[1], [Line(number, match.start(2), match[2])], apart))
+        elif fields and line.strip():
             if apart and fields[-1].marker in _TEXT + _MORPHEMES + _GLOSSES:
                 raise text.error(number, r"this line has no marker, such as \m or \g; add one")
-            continued[len(fields) - 1].append(line)
-            fields[-1].last = number
-    for index, lines in continued.items():
-        fields[index].content = " ".join([fields[index].content, *lines])
+            fields[-1].lines.append(Line(number, 0, line))
+        apart = not line.strip()
     return fields
 
 
@@ -185,44 +230,55 @@ def _record_marker(counts: Counter[str], morphemes: str, glosses: str | None) ->
     return None
 
 
-def _records(fields: list[_Field], markers: _Markers) -> Iterator[list[_Stretch]]:
+def _entries(fields: list[_Field], markers: _Markers) -> Iterator[_Entry]:
     """Yield each record. A tier that comes again is wrapped or, with no record marker, the next."""
-    record: list[_Stretch] = []
+    entry = _Entry([])
     # An empty line ends a record, unless it is usual before the marker that follows it.
     apart = Counter((field.marker, field.apart) for field in fields)
     for field in _unwrapped(fields) if markers.record else fields:
         tier = markers.tiers.get(field.marker)
-        again = bool(record and tier and record[-1].is_past(tier))
+        again = bool(entry.bundles and tier and entry.bundles[-1].is_past(tier))
         cut = tier and field.apart and apart[field.marker, False] >= apart[field.marker, True]
-        if record and (field.marker == markers.record if markers.record else again or cut):
-            yield record
-            record = []
+        if field.marker == markers.record if markers.record else again or cut:
+            if entry.bundles:
+                yield entry
+            named = markers.record and not tier
+            entry = _Entry(
+                [], f"\\{field.marker} {field.lines[-1].content.strip()}" if named else ""
+            )
         if tier:
-            if again or not record:
-                record.append(_Stretch())
-            setattr(record[-1], tier, field)
-    if record:
-        yield record
+            if again or not entry.bundles:
+                entry.bundles.append(_Bundle())
+            setattr(entry.bundles[-1], tier, field)
+        elif field.marker in _TRANSLATION:
+            entry.translation = f"{entry.translation} {field.content}".strip()
+    if entry.bundles:
+        yield entry
 
 
 def _unwrapped(fields: Iterable[_Field]) -> Iterator[_Field]:
     """Join the lines of a tier that follow each other: its partner may be wrapped elsewhere."""
     for marker, group in groupby(fields, lambda field: field.marker):
         run = list(group)
-        content = " ".join(field.content for field in run)
-        yield _Field(marker, content, run[0].first, run[-1].last, run[0].apart)
+        yield _Field(marker, [line for field in run for line in field.lines], run[0].apart)
 
 
-def _filled(text: TextFile, markers: _Markers, aligner: Aligner, gloss_of: GlossOf) -> str:
+def _filled(
+    text: TextFile, markers: _Markers, padding: Padding, aligner: Aligner, gloss_of: GlossOf
+) -> str:
     lines = [f"{line}\n" for line in text]
-    for record in _records(_fields(text), markers):
-        for stretch in record:
-            tier = aligner.filled(*stretch.tiers, gloss_of)
-            if not stretch.upper or tier == stretch.tiers[1]:
+    for entry in _entries(_fields(text), markers):
+        for bundle in entry.bundles:
+            stretches = _stretches(bundle, padding, "morpheme")
+            glosses = " ".join(stretch.glosses.strip() for stretch in stretches).strip()
+            morphemes = " ".join(stretch.morphemes.strip() for stretch in stretches)
+            tier = aligner.filled(morphemes, glosses, gloss_of)
+            if not bundle.upper or tier == glosses:
                 continue
-            line = f"\\{markers.glosses} {tier}\n"
-            if old := stretch.glosses:
-                lines[old.first - 1 : old.last] = [line, *[""] * (old.last - old.first)]
+            line = f"\\{markers.glosses} {' '.join(tier.split())}\n"
+            if bundle.glosses:
+                first, last = bundle.glosses.lines[0].number, bundle.glosses.lines[-1].number
+                lines[first - 1 : last] = [line, *[""] * (last - first)]
             else:
-                lines[stretch.upper.last - 1] += line
+                lines[bundle.upper.lines[-1].number - 1] += line
     return "".join(lines)

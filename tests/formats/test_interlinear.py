@@ -102,7 +102,8 @@ def test_every_format_gives_the_planted_glosses_and_can_be_filled_in(load, tmp_p
             assert (data(corpus), len(corpus.records)) == (expected, 4)
         write_glossed(tmp_path / "filled.txt", pickle.loads(pickle.dumps(corpus)), gloss_of)
         filled = [(m, gloss_of.get(m) if g == "***" else g) for [(m, g)] in pieces["morpheme"]]
-        assert data(lexground.read(tmp_path / "filled.txt")) == [p for p in filled if p[1]]
+        approved = (tmp_path / "filled.txt").read_text().replace('analysisStatus="guess"', "")
+        assert data(load(approved, "text.txt")) == [p for p in filled if p[1]]
 
 
 def test_data_keep_their_records_lines():
@@ -152,8 +153,9 @@ def test_a_word_that_flex_has_not_analysed_is_filled_in_as_a_guess(tmp_path):
     corpus = lexground.read(EXAMPLES / "story.flextext")
     write_glossed(tmp_path / "f.flextext", corpus, {"uyudu": "<slept>", "köpek": "cat"})
     filled = lexground.read(tmp_path / "f.flextext")
-    assert data(filled) == [("köpek", "dog"), ("-ler", "PL"), ("uyudu", "<slept>")]
-    assert "1 guess by a program read as written" in filled.source.notes
+    assert data(filled) == [("köpek", "dog"), ("-ler", "PL")]
+    assert "1 unapproved guess read as unglossed" in filled.source.notes
+    assert ">&lt;slept&gt;<" in (tmp_path / "f.flextext").read_text("utf-8")
 
 
 def test_only_interlinear_text_is_filled_in(tmp_path):
@@ -241,7 +243,9 @@ def test_cldf_words_lose_the_sentences_punctuation(load, tmp_path):
     text = 'Analyzed_Word,Gloss\n"a,\\tb?\\t...\\ta.",A\\tB\\t...\\tA\nb?\\ta.,\n'
     corpus = load(text, "examples.csv")
     assert pairs(corpus) == "a:A b?:B ...:... a:A"
-    assert "3 words read without final punctuation" in corpus.source.notes
+    assert (
+        "2 distinct words read without punctuation or brackets, such as a," in corpus.source.notes
+    )
     write_glossed(tmp_path / "filled.csv", corpus, {"a": "A"})
     assert (tmp_path / "filled.csv").read_text() == text[:-1] + "***\\tA\n"
 
