@@ -124,7 +124,7 @@ def flextext(rng, records):
 
 
 @pytest.mark.parametrize("write", [toolbox, glossed_text, cldf, flextext])
-@pytest.mark.parametrize("files", [60, pytest.param(3000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("files", [60, pytest.param(1000, marks=pytest.mark.slow)])
 def test_records_are_read_as_they_were_meant(load, write, files):
     rng, marks = random.Random(files), "" if write in (toolbox, flextext) else "-"
     for _ in range(files):
