@@ -95,7 +95,7 @@ def _found(text: TextFile, layout: Layout) -> tuple[str, Spelt | Glossed]:
         case "glossed json":
             table = read_table(as_table(text), columns.is_header)
             return reader, read_glossed_table(table, columns, layout.language, layout.unit)
-        case "scan" | "trials":
+        case _ if reader in READERS:
             return reader, READERS[reader](text)
     table = read_table(text, columns.is_header, format=format, delimiter=layout.delimiter)
     if format != "native" and not text.grid:
@@ -123,6 +123,8 @@ def _reader(text: TextFile, layout: Layout) -> str:
     refuse_foreign(text.name, text.sample())
     if format in (None, "igt") and has_markers(text):
         return "toolbox"
+    if format == "terms" and evident_format(text, trials=False) == "sem":
+        return "sem"
     if format is not None:
         return "table"
     # Lines of numbers are a table if the user speaks of columns.
