@@ -53,6 +53,10 @@ class Datum:
         """Say whether the sentence may have this meaning."""
         return any(meaning <= m for m in self.meanings) if self.scene else meaning in self.meanings
 
+    def fits(self, mu: MeaningMap) -> bool:
+        """Say whether a map, which must have all the sentence's morphemes, fits this datum."""
+        return self.allows(mu(self.bag))
+
 
 @dataclass(frozen=True)
 class Source:

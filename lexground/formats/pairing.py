@@ -46,9 +46,8 @@ def paired(morpheme: str, gloss: str, *, literal: bool = False) -> tuple[str, st
         bare = _without(form, _OPENING, _CLOSING + "".join(both))
         # A gloss may quote a name or end an abbreviation, so it keeps marks that the form lacks.
         opening = "".join(_BRACKETS) + form[: form.index(bare)]
-        gloss = _without(
-            gloss, opening, "".join([*_BRACKETS, ",;", *_ending(form) - _ending(bare)])
-        )
+        closing = "".join(_BRACKETS) + ",;" + "".join(_ending(form) - _ending(bare))
+        gloss = _without(gloss, opening, closing)
         morpheme, form = morpheme.replace(form, bare, 1), bare
     omitted = is_gap(form) or (form == ELLIPSIS and not is_punctuation(gloss))
     queried = _QUERY.fullmatch(gloss) and not is_punctuation(form)
