@@ -1,117 +1,118 @@
 """Logical forms as they are written, read as terms."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import lru_cache
 
+from lexground.formal.cogs import read_conjunction, with_copies
 from lexground.formal.sequences import normalise
-from lexground.formal.terms import Edge, Term
-from lexground.formal.trees import DEFINITE, TermTree, position
+from lexground.formal.terms import BOUND, DEFINITE, LAMBDA, Term, position
 from lexground.runtime.errors import InputError
 
+NOTATIONS = ("cogs", "terms")
 MAX_DEPTH = 1000
 
 # A quote opens a name only at the start of a word, so that `o'brien` is a word.
-_QUOTED = r"""(?:'[^'()]*+'(?![^\s(),=])|"[^"]*+")"""
+_QUOTED = r"""(?:'[^']*+'(?![^\s(),=])|"[^"]*+")"""
+_QUOTATION = re.compile(rf"(?<![^\s(),=]){_QUOTED}")
 _WORD = re.compile(rf"{_QUOTED}|\S+")
 _TEXT_AND_MARK = re.compile(rf"((?:\s*+(?:{_QUOTED}|[^\s(),=]++))*+)\s*+([(),=])")
-_LIST_TOKEN = re.compile(rf"[(),]|{_QUOTED}|[^\s(),]+")
+# The commas of a type, as in `loc:<e,<e,t>>`, are part of the name.
+_LIST_TOKEN = re.compile(rf"[(),]|{_QUOTED}|[^\s(),:]*+:<[^\s()]*+|[^\s(),]+")
 _NEEDS_A_NAME = "each bracket, comma and = needs one name beside it"
-_LAMBDA = re.compile(r"\s*LAMBDA\s+(\w+)\s*\.")
-_CONJUNCT = re.compile(r"\s*+(\*?)([^(),;]++)\(([^(),;]++)(?:,([^(),;]++))?\)\s*+(?:;|AND\b|\Z)")
-_PREDICATE = re.compile(r"[^\s.]++(?:\s*+\.\s*+[^\s.]++)*+")
-_VARIABLE = re.compile(r"(x_)?\d+")
+_VARIABLE = re.compile(r"(\$[^\W_]+)(_\{.*\}|:.+)?")
+_BINDER = re.compile(r"\s*+(?:lambda\s|λ)\s*+(\$[^\s.]++)\s*+\.")
 
 
-def parse_cogs(form: str) -> Term:
-    """Read a form of COGS: original, variable-free or ReCOGS, with or without LAMBDA.
+def read_term(form: str, notation: str = "terms", spellings: dict[str, str] | None = None) -> Term:
+    """Read `f(a, g(b))`, `f(role = a, role = * b)`, `(f a (g b))`, or a form of COGS.
 
-    Each entity, event and name is one node, however often the form mentions it.
+    The words of a constant are joined, as in `new_york`. `spellings` gains each label and role
+    that is written otherwise than it is named.
 
-    >>> parse_cogs("* cat ( x _ 1 ) ; see . agent ( x _ 2 , x _ 1 ) AND "
-    ...            "see . theme ( x _ 2 , Emma )").sememes()
-    ['*', 'cat', 'see', 'Emma', 'agent', 'theme']
+    >>> read_term("want(agent = * cat, xcomp = eat(agent = * cat))").sememes()
+    ['want', '*', 'cat', 'eat', 'agent', 'xcomp', 'agent']
+    >>> read_term("lambda $7_{e}.dog($7)").written({})
+    'lambda $0_{e} . dog ( $0 )'
     """
-    if _is_bracketed(form):
-        return parse_term(form)
-    bound, conjuncts = _conjuncts(normalise(form))
-    definite: dict[tuple[str, str], bool] = {}
-    links = []
-    for star, name, first, second in conjuncts:
-        predicate, _, role = name.partition(".") if second else (name, "", "")
-        if second and (not role or predicate == "nmod"):
-            predicate, role = "", name
-        if predicate:
-            definite[first, predicate] = definite.get((first, predicate), False) or bool(star)
-        if second:
-            links.append((first, second, role))
-    term = Term([predicate for _, predicate in definite], list(definite.values()))
-    nodes = {variable: node for node, (variable, _) in enumerate(definite)}
-    for argument in (argument for link in links for argument in link[:2]):
-        if nodes.setdefault(argument, len(term.labels)) == len(term.labels):
-            term.labels.append(
-                "" if argument in bound or _VARIABLE.fullmatch(argument) else argument
-            )
-            term.definite.append(False)
-    term.edges.extend(Edge(nodes[head], nodes[to], role) for head, to, role in links)
+    spellings = {} if spellings is None else spellings
+    if not _is_conjunction(form, notation):
+        term = with_copies(_read_brackets(form, spellings))
+        return _with_variables_bound(term) if "$" in form else term
+    term = read_conjunction(form.strip()).term()
+    spellings.update((role, role.replace(".", " . ")) for role in term.roles if "." in role)
     return term
 
 
-def _conjuncts(form: str) -> tuple[set[str], list[list[str]]]:
-    """Return the bound variables, and each conjunct's star, name and two arguments, unspaced."""
-    bound, conjuncts, at = set(), [], 0
-    while binder := _LAMBDA.match(form, at):
-        bound.add(binder[1])
-        at = binder.end()
-    while at < len(form):
-        conjunct = _CONJUNCT.match(form, at)
-        if not conjunct or not _PREDICATE.fullmatch(conjunct[2].strip()):
-            raise InputError(f"no predicate with one or two arguments at character {at + 1}")
-        conjuncts.append([part.replace(" ", "") for part in conjunct.groups("")])
-        at = conjunct.end()
-    return bound, conjuncts
+def read_sememes(form: str, notation: str) -> list[str]:
+    """Return a form's sememes. In COGS these include the roles of bare variables."""
+    if _is_conjunction(form, notation):
+        return read_conjunction(form).sememes()
+    return read_term(form).sememes()
 
 
-def _is_bracketed(cogs_form: str) -> bool:
-    return "=" in cogs_form or "(" not in cogs_form
+def unclosed_brackets(form: str) -> int:
+    """Return how many more brackets a form opens than it closes, outside quotes."""
+    if "'" in form or '"' in form:
+        form = _QUOTATION.sub("", form)
+    return form.count("(") - form.count(")")
 
 
-def parse_term(form: str) -> Term:
-    """Read `f(a, g(b))`, `f(role = a, role = * b)` or `(f a (g b))` as a term.
+def _is_conjunction(form: str, notation: str) -> bool:
+    return notation == "cogs" and "=" not in form and "(" in form
 
-    The words of a constant are joined, as in `new_york`. `_` holds a place and is no node.
 
-    >>> parse_term("want(agent = * cat, xcomp = eat(agent = * cat))").sememes()
-    ['want', '*', 'cat', 'eat', 'agent', 'xcomp', 'agent']
+def _with_variables_bound(term: Term) -> Term:
+    """Rename each bound variable by its binder's distance, so that its own name does not count.
+
+    A node binds its first argument if it is a lambda, or if that variable is new and comes again
+    below it, as in `the($1, dog($1))`. Any other variable is free, and keeps its name.
     """
-    return Term.of(_read_brackets(form, {}))
+    labels, children = list(term.labels), term.children()
+    variables = {
+        node: match
+        for node, label in enumerate(labels)
+        if not children[node] and (match := _VARIABLE.fullmatch(label))
+    }
+    # For each node, the name and type of the variables in scope, the nearest first.
+    scopes: dict[int, tuple[tuple[str, str], ...]] = {-1: ()}
+    for node, parent in enumerate(term.parents):
+        if node in variables:
+            name, kind = variables[node].groups("")
+            known = next((entry for entry in scopes[parent] if entry[0] == name), None)
+            if parent == node - 1 >= 0 and (
+                labels[parent] in (LAMBDA, "lambda")
+                or (not known and _comes_again(term, node, variables))
+            ):
+                scopes[parent] = ((name, kind), *scopes[parent])
+                labels[node] = f"{BOUND}0{kind}"
+            elif known:
+                alike = [entry for entry in scopes[parent] if entry[1] == known[1]]
+                labels[node] = f"{BOUND}{alike.index(known) + 1}{known[1]}"
+        scopes[node] = scopes[parent]
+    return term._replace(labels=tuple(labels))
 
 
-def parse_tree(form: str, notation: str, spellings: dict[str, str]) -> TermTree | None:
-    """Read a form as a tree, or return None if it is empty, unbalanced or in several pieces.
-
-    `spellings` gains each label and role that is written otherwise than it is named.
-    """
-    if form.count("(") != form.count(")") or not form.strip():
-        return None
-    if notation != "cogs" or _is_bracketed(form):
-        return _read_brackets(form, spellings)
-    if not (unfolded := parse_cogs(form.strip()).unfolded()):
-        return None
-    spellings.update((role, role.replace(".", " . ")) for role in unfolded[0].roles if "." in role)
-    return unfolded[0]
+def _comes_again(term: Term, node: int, variables: dict[int, re.Match[str]]) -> bool:
+    for later in range(node + 1, len(term.labels)):
+        if term.parents[later] < term.parents[node]:
+            break
+        if later in variables and variables[later][1] == variables[node][1]:
+            return True
+    return False
 
 
-def _read_brackets(form: str, spellings: dict[str, str]) -> TermTree:
-    """Read a tree from the pieces of text between its brackets, commas and equals signs."""
+def _read_brackets(form: str, spellings: dict[str, str]) -> Term:
+    """Read a term from the pieces of text between its brackets, commas and equals signs."""
     form = normalise(form).strip()
     if not form:
-        return TermTree((), (), (), ())
+        return Term()
     nodes: list[tuple[str, bool, int, str]] = []
     # The nodes that await arguments, and how many each has.
     heads, arguments = [-1], [0]
     role, previous = "", ","
-    for text, mark in _list_pieces(form) if form[0] == "(" else _TEXT_AND_MARK.findall(form + ","):
+    pieces = _list_pieces(form) if form[0] == "(" else _TEXT_AND_MARK.findall(form + ",")
+    for text, mark in _lambdas_as_calls(pieces) if "$" in form else pieces:
         if previous == ")":
             if text or mark in "(=":
                 raise InputError("something other than a comma follows a closing bracket")
@@ -147,7 +148,27 @@ def _read_brackets(form: str, spellings: dict[str, str]) -> TermTree:
     if len(heads) > 1:
         raise InputError("a bracket is not closed")
     labels, marks, parents, roles = zip(*nodes, strict=True)
-    return TermTree(labels, marks, parents, ("", *roles[1:]))
+    return Term(labels, marks, parents, ("", *roles[1:]))
+
+
+def _lambdas_as_calls(pieces: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """Yield the pieces with each `lambda $0.body` as a call, which ends where its body does."""
+    open_lambdas = [0]
+    for whole, mark in pieces:
+        text = whole
+        while binder := _BINDER.match(text):
+            yield from ((LAMBDA, "("), (binder[1], ","))
+            open_lambdas[-1] += 1
+            text = text[binder.end() :]
+        while mark in ",)" and open_lambdas[-1]:
+            yield text, ")"
+            open_lambdas[-1] -= 1
+            text = ""
+        yield text, mark
+        if mark == "(":
+            open_lambdas.append(0)
+        elif mark == ")" and len(open_lambdas) > 1:
+            open_lambdas.pop()
 
 
 def _list_pieces(form: str) -> list[tuple[str, str]]:
@@ -180,6 +201,3 @@ def _name(text: str) -> tuple[str, bool, str]:
 def _unquoted(word: str) -> str:
     quoted = len(word) > 2 and word[0] == word[-1] and word[0] in "'\""
     return "_".join(word[1:-1].split()) if quoted else word
-
-
-NOTATIONS: dict[str, Callable[[str], Term]] = {"cogs": parse_cogs, "terms": parse_term}

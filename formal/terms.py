@@ -1,17 +1,20 @@
 """Terms: meanings with predicate-argument structure (section 3 of the paper)."""
 
-from collections.abc import Container, Iterator
-from dataclasses import dataclass, field
+import re
+from collections import defaultdict
+from collections.abc import Container, Iterator, Mapping
+from itertools import count
 from typing import NamedTuple
 
-from lexground.formal.trees import DEFINITE, PLACEHOLDER, TermTree, is_named
-
-# The two roles under which the notation of COGS and SLOG repeats a node: a control verb's
-# complement repeats its subject, and a relative clause the noun that it modifies.
-CONTROLLED = "xcomp"
-RELATIVE = "nmod"
-# Writing out shared nodes can double a term at each level.
-_MOST_NODES_WRITTEN = 10_000
+DEFINITE = "*"
+# An argument that only holds a place, as in `city(austin, _)`.
+PLACEHOLDER = "_"
+# The label of `lambda $0.body`, whose arguments are the variable and the body.
+LAMBDA = "lambda."
+# A bound variable is named by its binder's distance among those of its type, and then the type:
+# `$^0:e` introduces a variable, and `$^1:e` is the nearest one of type e (de Bruijn 1972).
+BOUND = "$^"
+_BOUND = re.compile(r"\$\^(\d+)(.*)")
 
 
 class Edge(NamedTuple):
@@ -22,97 +25,154 @@ class Edge(NamedTuple):
     role: str
 
 
-@dataclass(frozen=True)
-class Term:
-    """Labelled nodes and their edges, both in the order written. A variable's label is empty."""
+class Term(NamedTuple):
+    """Labelled nodes in the order written. A root's parent is -1.
 
-    labels: list[str] = field(default_factory=list)
-    definite: list[bool] = field(default_factory=list)
-    edges: list[Edge] = field(default_factory=list)
+    The role of an argument that has no name is its `position`. A node with two heads is repeated,
+    and `copies` pairs each repeat with the node that it stands for.
+    """
 
-    @classmethod
-    def of(cls, tree: TermTree, verbs: Container[str] = ()) -> "Term":
-        """Return the term that a tree spells, in which a copied node is one node with two heads.
+    labels: tuple[str, ...] = ()
+    definite: tuple[bool, ...] = ()
+    parents: tuple[int, ...] = ()
+    roles: tuple[str, ...] = ()
+    copies: tuple[tuple[int, int], ...] = ()
 
-        `verbs` are the labels whose unnamed complements are controlled.
-        """
-        originals = _originals(tree, verbs) if len(set(tree.labels)) < len(tree.labels) else {}
-        nodes = range(1, len(tree.labels))
-        if not originals and PLACEHOLDER not in tree.labels:
-            edges = map(Edge, tree.parents[1:], nodes, tree.roles[1:])
-            return cls(list(tree.labels), list(tree.definite), list(edges))
-        heads = set(tree.parents)
-        arguments = [n for n in nodes if tree.labels[n] != PLACEHOLDER or n in heads]
-        # The new number of each node. Those inside a copy get none.
-        numbers = {0: 0}
-        for node in arguments:
-            if tree.parents[node] in numbers and node not in originals:
-                numbers[node] = len(numbers)
-        term = cls([tree.labels[n] for n in numbers], [tree.definite[n] for n in numbers])
-        for node in arguments:
-            if (head := tree.parents[node]) in numbers:
-                original = node
-                while original in originals:
-                    original = originals[original]
-                term.edges.append(Edge(numbers[head], numbers[original], tree.roles[node]))
-        return term
+    def children(self) -> list[list[int]]:
+        below: list[list[int]] = [[] for _ in self.labels]
+        for node, parent in enumerate(self.parents):
+            if parent >= 0:
+                below[parent].append(node)
+        return below
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the term has one root. A form of COGS may be in several pieces."""
+        return self.parents.count(-1) == 1
+
+    def nodes(self) -> list[int]:
+        """Return the nodes that a word may speak: no copy, placeholder or bound variable."""
+        copies, heads = dict(self.copies), set(self.parents)
+        hidden: set[int] = set()
+        for node, (label, parent) in enumerate(zip(self.labels, self.parents, strict=True)):
+            empty = label == PLACEHOLDER or label.startswith(BOUND)
+            if node in copies or parent in hidden or (empty and node and node not in heads):
+                hidden.add(node)
+        return [node for node in range(len(self.labels)) if node not in hidden]
+
+    def edges(self) -> list[Edge]:
+        """Return the edges between `nodes`. One that leads to a copy ends at its original."""
+        nodes, copies = set(self.nodes()), dict(self.copies)
+        edges = []
+        for node, (head, role) in enumerate(zip(self.parents, self.roles, strict=True)):
+            original = node
+            while original in copies:
+                original = copies[original]
+            if head in nodes and original in nodes:
+                edges.append(Edge(head, original, role))
+        return edges
 
     def sememes(self) -> list[str]:
         """Return the term with its structure forgotten: each label, definite mark and role."""
         bag = []
-        for label, marked in zip(self.labels, self.definite, strict=True):
-            if marked:
+        for node in self.nodes():
+            if self.definite[node]:
                 bag.append(DEFINITE)
-            if label:
-                bag.append(label)
-        return bag + [role for _, _, role in self.edges if is_named(role)]
+            bag.append(self.labels[node])
+        return bag + [role for _, _, role in self.edges() if is_named(role)]
 
-    def arguments(self) -> list[list[Edge]]:
-        """Return the edges that leave each node."""
-        leaving: list[list[Edge]] = [[] for _ in self.labels]
-        for edge in self.edges:
-            leaving[edge.head].append(edge)
-        return leaving
+    def shapes(self, numbers: dict[object, int], unordered: Container[str] = ()) -> list[int]:
+        """Number the subterms so that equal ones agree, up to the order of named arguments.
 
-    def unfolded(self) -> tuple[TermTree, list[Edge]] | None:
-        """Return the term as a tree, with the edge into each node; None if it has no one root.
-
-        A node with two heads is repeated whole, except within itself, where its label stands
-        for it. Variables are left out.
+        The arguments of `unordered` labels may come in any order too. Terms that share `numbers`
+        can be compared.
         """
-        leaving = [[e for e in edges if self.labels[e.dependent]] for edges in self.arguments()]
-        nodes = [node for node, label in enumerate(self.labels) if label]
-        dependents = {edge.dependent for edge in self.edges}
-        for root in [node for node in nodes if node not in dependents][:1] or nodes:
-            edges, parents = _walk(root, leaving)
-            reached = [edge.dependent for edge in edges]
-            if len(edges) > _MOST_NODES_WRITTEN:
-                break
-            if len(set(reached)) == len(nodes):
-                labels = tuple(self.labels[node] for node in reached)
-                definite = tuple(self.definite[node] for node in reached)
-                return TermTree(
-                    labels, definite, tuple(parents), tuple(e.role for e in edges)
-                ), edges
-        return None
+        below: list[list[tuple[str, int]]] = [[] for _ in self.labels]
+        shapes = [0] * len(below)
+        for node in reversed(range(len(below))):
+            key = (self.labels[node], self.definite[node], *sorted(below[node]))
+            shapes[node] = numbers.setdefault(key, len(numbers))
+            if (parent := self.parents[node]) >= 0:
+                role = self.roles[node]
+                if self.labels[parent] in unordered and not is_named(role):
+                    role = ""
+                below[parent].append((role, shapes[node]))
+        return shapes
+
+    def same_as(self, other: "Term", unordered: Container[str] = ()) -> bool:
+        """Say whether two whole terms are equal, in the sense of `shapes`."""
+        numbers: dict[object, int] = {}
+        return (
+            self[:4] == other[:4]
+            or self.shapes(numbers, unordered)[0] == other.shapes(numbers, unordered)[0]
+        )
+
+    def written(self, spellings: Mapping[str, str], *, lists: bool = False) -> str:
+        """Return `f ( role = * a , b )`, or with `lists` the s-expression `( f a b )`."""
+        names = self._with_variables_named()
+        words: list[str] = []
+        path: list[int] = []
+
+        def close(down_to: int) -> None:
+            while path and path[-1] != down_to:
+                if self.labels[path.pop()] != LAMBDA:
+                    words.append(")")
+
+        for node, (parent, role) in enumerate(zip(self.parents, self.roles, strict=True)):
+            close(parent)
+            if node and not lists:
+                if parent != node - 1:
+                    words.append("." if self.labels[parent] == LAMBDA else ",")
+                if is_named(role):
+                    words += [spellings.get(role, role), "="]
+            name = [spellings.get(names[node], names[node])]
+            if self.definite[node]:
+                name.insert(0, DEFINITE)
+            if self.parents[node + 1 : node + 2] == (node,):
+                path.append(node)
+                if names[node] == LAMBDA:
+                    name = ["lambda"]
+                else:
+                    name = ["(", *name] if lists else [*name, "("]
+            words += name
+        close(-1)
+        return " ".join(words)
+
+    def _with_variables_named(self) -> list[str]:
+        """Return the labels, with `$0`, `$1` and so on for the bound variables."""
+        names = list(self.labels)
+        fresh = (name for number in count() if (name := f"${number}") not in self.labels)
+        introduced: dict[tuple[int, str], list[str]] = defaultdict(list)
+        for node, label in enumerate(self.labels):
+            if label[0] == "$" and (variable := _BOUND.fullmatch(label)):
+                distance, kind, above = int(variable[1]), variable[2], self.parents[node]
+                if not distance:
+                    introduced[above, kind].append(name := next(fresh))
+                    names[node] = name + kind
+                    continue
+                in_scope: list[str] = []
+                while above >= 0:
+                    in_scope += reversed(introduced[above, kind])
+                    above = self.parents[above]
+                names[node] = in_scope[distance - 1] if distance <= len(in_scope) else next(fresh)
+        return names
 
 
-def _walk(root: int, leaving: list[list[Edge]]) -> tuple[list[Edge], list[int]]:
-    """Return the edges depth first, each with the place in that list of the edge above it."""
-    edges: list[Edge] = []
-    parents: list[int] = []
-    stack: list[tuple[Edge, int, tuple[int, ...]]] = [(Edge(-1, root, ""), -1, ())]
-    while stack and len(edges) <= _MOST_NODES_WRITTEN:
-        edge, parent, above = stack.pop()
-        if edge.dependent not in above:
-            above += (edge.dependent,)
-            stack += [(below, len(edges), above) for below in reversed(leaving[edge.dependent])]
-        edges.append(edge)
-        parents.append(parent)
-    return edges, parents
+def position(number: int) -> str:
+    """Return the role of an unnamed argument. No named role can hold a bracket."""
+    return f"({number})"
 
 
-def repeated_arguments(tree: TermTree, *, abridged: bool = False) -> Iterator[tuple[int, int]]:
+def is_named(role: str) -> bool:
+    return not role.startswith("(")
+
+
+def role_name(role: str) -> str:
+    """Return what a report calls a role: its name, or else `arg1`, `arg2` and so on."""
+    return role if is_named(role) else f"arg{role[1:-1]}"
+
+
+def repeated_arguments(tree: Term, *, abridged: bool = False) -> Iterator[tuple[int, int]]:
     """Yield each node that repeats an argument of its head's head, with that argument.
 
     With `abridged`, a leaf may repeat the argument's label and leave out what is below it.
@@ -129,12 +189,12 @@ def repeated_arguments(tree: TermTree, *, abridged: bool = False) -> Iterator[tu
             yield node, argument[key]
 
 
-def repeated_heads(tree: TermTree) -> Iterator[tuple[int, list[int]]]:
+def repeated_heads(tree: Term) -> Iterator[tuple[int, list[int]]]:
     """Yield each leaf that repeats a head two or more steps above it.
 
     With it come those arguments of such heads that hold the leaf, the nearest first.
     """
-    labels, definite, parents, _ = tree
+    labels, definite, parents = tree[:3]
     heads = set(parents)
     repeatable = {labels[head] for head in heads if head >= 0}
     for leaf, label in enumerate(labels):
@@ -146,24 +206,3 @@ def repeated_heads(tree: TermTree) -> Iterator[tuple[int, list[int]]]:
                 node = parents[node]
             if holders:
                 yield leaf, holders
-
-
-def _originals(tree: TermTree, verbs: Container[str]) -> dict[int, int]:
-    """Return the node that each copy repeats. A complement or a relative clause has one copy."""
-    labels, _, parents, roles = tree
-    originals: dict[int, int] = {}
-    served = set()
-    if verbs or CONTROLLED in roles:
-        for copy, original in repeated_arguments(tree):
-            role, verb = roles[parents[copy]], labels[parents[original]]
-            controlled = role == CONTROLLED or (not is_named(role) and verb in verbs)
-            if controlled and parents[copy] not in served and labels[copy] != PLACEHOLDER:
-                served.add(parents[copy])
-                originals[copy] = original
-    if RELATIVE in roles:
-        for copy, holders in repeated_heads(tree):
-            clauses = [node for node in holders if roles[node] == RELATIVE and node not in served]
-            if clauses and copy not in originals:
-                served.add(clauses[0])
-                originals[copy] = parents[clauses[0]]
-    return originals

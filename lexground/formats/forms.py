@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from lexground.formal.notations import NOTATIONS
+from lexground.formal.notations import read_sememes, unclosed_brackets
 from lexground.formats.packing import Spelt, all_strings
 from lexground.formats.text import TextFile
 from lexground.runtime.errors import InputError
@@ -16,6 +16,16 @@ _CLOSERS = (")", "]", ").", ");")
 # Published files such as GeoQuery miscount a last bracket now and then, which changes no bag.
 # More than one form in this many is no slip.
 _FORMS_PER_SLIP = 100
+_LAMBDA_TERM = re.compile(r"\(? ?(lambda |λ ?)\$")
+# Notations that would be misread as terms, or taken for broken ones.
+_FOREIGN = {
+    "the bracketed notation of TOP": re.compile(r"\[ ?IN:"),
+    "PENMAN notation, as for AMR": re.compile(r"\( ?\w+ ?/ ?[^\s()]+( :|\s*\))"),
+    "Prolog, with variables and bracketed conjunctions": re.compile(r"\w+ ?\(.*\b[A-Z]\w* ?, ?\("),
+    "first-order logic, as NLTK writes it": re.compile(
+        r"-?\(?((exists|all) |\\)\w[\w ]*\.|.*\) ?(&|->|<->) ?-?\(?\w+\("
+    ),
+}
 
 
 def are_forms(meanings: Sequence[str]) -> bool:
@@ -55,6 +65,7 @@ def detect_forms(records: Spelt, text: TextFile) -> Spelt:
                 "or use --format bags if its commas and braces are parts of sememes",
             )
         return records
+    _refuse_foreign(meanings, text)
     forms = _bracketed(meanings)
     others = {*meanings}.difference(forms)
     if not forms or (not are_forms(meanings) and any(" " in meaning for meaning in others)):
@@ -62,7 +73,8 @@ def detect_forms(records: Spelt, text: TextFile) -> Spelt:
     if not any(" " in meaning and "(" not in meaning for meaning in others):
         if 2 * sum(bool(_COGS_MARK.search(form)) for form in forms[:100]) > len(forms[:100]):
             return read_forms(records, text, "cogs")
-        if are_forms(meanings) and all(form[0] != "(" and form[-1] == ")" for form in forms):
+        calls = all(form[0] != "(" and form[-1] == ")" for form in forms)
+        if are_forms(meanings) and (calls or any(map(_LAMBDA_TERM.match, forms))):
             return read_forms(records, text, "terms")
     raise text.error(
         records.lines[meanings.index(forms[0])],
@@ -78,9 +90,10 @@ def read_forms(records: Spelt, text: TextFile, notation: str) -> Spelt:
         raise InputError(
             f"{text.name} has no column of logical forms; write each line as sentence<TAB>form"
         )
+    _refuse_foreign(forms, text)
     meanings, slips = [], list[int]()
     for line, form in zip(records.lines, map(str.strip, forms), strict=True):
-        excess = form.count(")") - form.count("(")
+        excess = -unclosed_brackets(form)
         if abs(excess) == 1 and form[-1] == ")" and len(slips) < len(forms) // _FORMS_PER_SLIP:
             form = form[:-1] + ")" * (1 - excess)
             slips.append(line)
@@ -98,8 +111,19 @@ def read_forms(records: Spelt, text: TextFile, notation: str) -> Spelt:
     return replace(records, format=notation, meanings=meanings, forms=forms, notes=notes)
 
 
+def _refuse_foreign(forms: Sequence[str], text: TextFile) -> None:
+    sample = [form[:500].strip() for form in forms[:100] if form]
+    for name, pattern in _FOREIGN.items():
+        if 2 * sum(bool(pattern.match(form)) for form in sample) > len(sample):
+            raise InputError(
+                f"the meanings of {text.name} are in {name}, which lexground does not read; "
+                "convert them to terms such as see(agent = ann, theme = bob) or "
+                "lambda $0.see($0, bob), or use --format bags if brackets are parts of sememes"
+            )
+
+
 def _bag(form: str, notation: str) -> str:
-    bag = " ".join(NOTATIONS[notation](form).sememes())
+    bag = " ".join(read_sememes(form, notation))
     # The words of a constant have been joined, so `a | b` is here as `a_|_b`.
     if "|" in bag.replace("_", " ").split():
         raise InputError("a form cannot hold |, which separates candidate meanings")

@@ -1,13 +1,15 @@
-"""The layouts of published data that are not tables: SCAN and trial orders."""
+"""The layouts of published data that are not tables: SCAN, `Sent:` files and trial orders."""
 
 import re
 from collections.abc import Callable
 
 from lexground.formats.dialects import TOP_ROWS
+from lexground.formats.forms import read_forms
 from lexground.formats.packing import Spelt
 from lexground.formats.text import TextFile, counted
 
 _SCAN = re.compile(r'"?IN:[^\S\t](?>([^\t]*?)(?<=\s)OUT:)((?:\s[^\t]*?)?)"?')
+_SENT_OR_SEM = re.compile(r"(?i)(sent|sem):\s*(.*)|example_end")
 # A table whose rows differ in length is often saved with 7 as 7.0.
 _NUMBER = re.compile(r'"?(\d{1,9})(?:\.0)?"?')
 _TRIAL = re.compile(rf"{_NUMBER.pattern}(?:[\s,;]++{_NUMBER.pattern})*+[,;]*")
@@ -22,6 +24,8 @@ def evident_format(text: TextFile, *, trials: bool) -> str | None:
 
     if most(_SCAN):
         return "scan"
+    if most(_SENT_OR_SEM):
+        return "sem"
     return "trials" if trials and most(_TRIAL) and _are_trials(text) else None
 
 
@@ -84,6 +88,19 @@ def _scan(text: TextFile) -> Spelt:
     return Spelt("scan", list(matches), sentences, meanings, notes=notes)
 
 
+def _sem(text: TextFile) -> Spelt:
+    """Read the pairs of `Sent:` and `Sem:` lines that models of acquisition are trained on."""
+    matches, notes = _matches(text, _SENT_OR_SEM, "Sent: more juice ?")
+    fields = [(n, match[1].lower(), match[2]) for n, match in matches.items() if match[1]]
+    for at, (n, name, _) in enumerate(fields):
+        if name != ("sent", "sem")[at % 2] or (name == "sent" and at + 1 == len(fields)):
+            raise text.error(n, "each Sent: line needs one Sem: line after it; mend it")
+    sentences, forms = fields[::2], fields[1::2]
+    lines = [n for n, _, _ in sentences]
+    found = Spelt("sem", lines, [s for _, _, s in sentences], [f for _, _, f in forms], notes=notes)
+    return read_forms(found, text, "terms")
+
+
 def _trials(text: TextFile) -> Spelt:
     """Number k on a line shows word `wk` with object `ok`."""
     matches, notes = _matches(text, _TRIAL, "3 7 12")
@@ -92,4 +109,4 @@ def _trials(text: TextFile) -> Spelt:
     return Spelt("trials", list(matches), words, objects, notes=notes)
 
 
-READERS: dict[str, Callable[[TextFile], Spelt]] = {"scan": _scan, "trials": _trials}
+READERS: dict[str, Callable[[TextFile], Spelt]] = {"scan": _scan, "sem": _sem, "trials": _trials}

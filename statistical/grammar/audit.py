@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from lexground.formal.trees import TermTree, role_name
+from lexground.formal.terms import Term, role_name
 from lexground.statistical.grammar.counts import Counts, Fact
 from lexground.statistical.grammar.rules import (
     FILLER_ROLE,
@@ -107,14 +107,14 @@ class Audit:
             if fact[0] == _DEPTH and fact[-1].isdecimal():
                 self._deepest[fact[1:-1]] = max(self._deepest[fact[1:-1]], int(fact[-1]))
 
-    def needs(self, derivation: Derivation, tree: TermTree) -> tuple[str, ...]:
+    def needs(self, derivation: Derivation, tree: Term) -> tuple[str, ...]:
         """Return each step beyond training, as its kind, a colon and the particulars."""
         if len(derivation.phrases) == 1:
             return ()
         needs = [*self._of_words(derivation, tree), *self._of_structure(derivation.phrases)]
         return tuple(dict.fromkeys(needs))
 
-    def _of_words(self, derivation: Derivation, tree: TermTree) -> Iterator[str]:
+    def _of_words(self, derivation: Derivation, tree: Term) -> Iterator[str]:
         for label, phrase in zip(derivation.labels[1:], derivation.phrases[1:], strict=True):
             rule, roles, _ = _outline(phrase.rule)
             if roles and (label, rule) not in self._rules:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal
 
 from lexground.formal.sequences import normalise
-from lexground.formal.trees import TermTree, role_name
+from lexground.formal.terms import Term, role_name
 from lexground.runtime.deadline import DEFAULT_TIMEOUT, Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
 from lexground.statistical.grammar.audit import AS_MOVED, Audit, Need
@@ -29,7 +29,7 @@ class Reading:
     `bits` is how surprising the grammar finds the sentence with this meaning.
     """
 
-    tree: TermTree
+    tree: Term
     needs: tuple[str, ...]
     bits: float
     derivation: Derivation = field(repr=False)
@@ -170,7 +170,7 @@ class Grammar:
         if len(readings) < 2:
             return tuple(readings)
         readings.sort(
-            key=lambda reading: (reading.bits, sorted(zip(*reading.tree[::3], strict=True)))
+            key=lambda reading: (reading.bits, sorted(zip(*reading.tree[:4:3], strict=True)))
         )
         best, *others = readings
         kept = [best]

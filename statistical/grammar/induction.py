@@ -156,7 +156,7 @@ class Induction:
         return rules + 2 * (len(entries) + len(counts.free_markers)) + rest
 
     def _frame(self, line: TrainingLine, placement: Placement, moved: int) -> Framed | None:
-        (labels, definite, parents, roles), (places, originals) = line.tree, placement
+        (labels, definite, parents, roles), (places, originals) = line.tree[:4], placement
         markers = list(line.tokens)
         silent = [""] * len(labels)
         for node, place in enumerate(places):

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from lexground.formal.trees import TermTree
+from lexground.formal.terms import Term
 from lexground.runtime.deadline import Deadline
 from lexground.statistical.grammar.audit import facts
 from lexground.statistical.grammar.counts import Counts
@@ -39,7 +39,7 @@ class Example(NamedTuple):
 
     line: int
     tokens: tuple[str, ...]
-    tree: TermTree
+    tree: Term
     words: tuple[str, ...]
     phrases: Framed
 
@@ -137,7 +137,7 @@ def _arguments(groups: Mapping[Framed, list[Example]]) -> Counter[tuple[str, str
     for phrases, group in groups.items():
         top = _top_nodes(phrases).items()
         for example in group:
-            labels, _, parents, roles = example.tree
+            labels, _, parents, roles = example.tree[:4]
             edges += [("", role, labels[node]) for role, node in top]
             edges += zip(map(labels.__getitem__, parents[1:]), roles[1:], labels[1:], strict=True)
     return Counter(edges)

@@ -5,8 +5,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from lexground.formal.corpus import Corpus
-from lexground.formal.notations import parse_tree
-from lexground.formal.trees import TermTree
+from lexground.formal.notations import read_term, unclosed_brackets
+from lexground.formal.terms import Term
 from lexground.runtime.errors import InputError
 
 
@@ -15,7 +15,7 @@ class TrainingLine(NamedTuple):
 
     number: int
     tokens: tuple[str, ...]
-    tree: TermTree
+    tree: Term
 
 
 def require_terms(corpus: Corpus, command: str, most_tokens: int) -> None:
@@ -44,7 +44,10 @@ def sentences_of(corpus: Corpus) -> list[tuple[str, ...]]:
     return [tuple(islice(tokens, length)) for length in corpus.A.sum(axis=1).tolist()]
 
 
-def trees_of(corpus: Corpus, spellings: dict[str, str]) -> Iterator[TermTree | None]:
-    """Yield each datum's tree, or None if its form is not one."""
+def terms_of(corpus: Corpus, spellings: dict[str, str]) -> Iterator[Term | None]:
+    """Yield each datum's term, or None if its brackets do not balance."""
     notation = corpus.source.format if corpus.source else ""
-    return (parse_tree(form, notation, spellings) for form in corpus.forms or ())
+    return (
+        None if unclosed_brackets(form) else read_term(form, notation, spellings)
+        for form in corpus.forms or ()
+    )

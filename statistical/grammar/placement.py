@@ -9,8 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, combinations, islice, permutations, product
 from typing import NamedTuple
 
-from lexground.formal.terms import repeated_arguments, repeated_heads
-from lexground.formal.trees import TermTree
+from lexground.formal.terms import Term, repeated_arguments, repeated_heads
 from lexground.statistical.grammar.frames import SILENT
 from lexground.statistical.grammar.grounding import UNTOLD, WordLinks
 
@@ -26,7 +25,7 @@ class Placement(NamedTuple):
     places: tuple[int, ...]
     originals: tuple[tuple[int, int], ...]
 
-    def tokens(self, tree: TermTree) -> list[int]:
+    def tokens(self, tree: Term) -> list[int]:
         """Return each node's token, where a copy and its parts are on those of the original."""
         tokens, originals, below = list(self.places), dict(self.originals), tree.children()
         for node in range(len(tokens)):
@@ -68,7 +67,7 @@ def suppliers(tokens: Sequence[str], labels: Sequence[str], links: WordLinks) ->
     return found
 
 
-def placements(tree: TermTree, supply: Suppliers) -> Iterator[Placement | None]:
+def placements(tree: Term, supply: Suppliers) -> Iterator[Placement | None]:
     """Yield each way to place a tree, and None for each try that fails, so all are counted."""
     labels = tree.labels
     if len(set(labels)) == len(labels):
@@ -112,7 +111,7 @@ def _matchings(groups: list[tuple[list[int], Sequence[int]]]) -> Iterator[dict[i
 
 
 def _copies(
-    tree: TermTree, surplus: Mapping[str, int]
+    tree: Term, surplus: Mapping[str, int]
 ) -> Iterator[tuple[tuple[tuple[int, int], ...], set[int]]]:
     """Yield each choice of copies that takes up the surplus nodes, with all nodes within them."""
     labels, parents = tree.labels, tree.parents

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from lexground.formal.trees import DEFINITE, TermTree, is_named, role_name
+from lexground.formal.terms import DEFINITE, Term, is_named, role_name
 from lexground.runtime.deadline import Cause, Undecided
 
 # Control repeats whole phrases, so a term can be exponentially longer than its sentence.
@@ -121,13 +121,13 @@ class Derivation(NamedTuple):
     labels: tuple[str, ...]
     words: tuple[str, ...]
 
-    def tree(self, *, abridged: bool) -> TermTree:
+    def tree(self, *, abridged: bool) -> Term:
         """Return the meaning, with each gap filled. May raise `Undecided`.
 
         A controller is repeated whole, or if `abridged` by its label alone.
         """
         if len(self.phrases) == 1:
-            return TermTree(self.labels, (False,), (-1,), ("",))
+            return Term(self.labels, (False,), (-1,), ("",))
         arguments = self._arguments(abridged)
         nodes: list[tuple[str, bool, int, str]] = []
         stack = [(-1, "", target) for role, target in arguments[0] if role == ROOT_ROLE]
@@ -138,7 +138,7 @@ class Derivation(NamedTuple):
             nodes.append((*self._lone(target), parent, role))
             if len(nodes) > _MOST_NODES:
                 raise Undecided(Cause.MEMORY.advice, Cause.MEMORY)
-        return TermTree(*zip(*nodes, strict=True))
+        return Term(*zip(*nodes, strict=True))
 
     def moved(self) -> str | None:
         """Return the label of the phrase that has moved to an edge, if any has."""

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from lexground.formal.trees import role_name
+from lexground.formal.terms import role_name
 from lexground.statistical.grammar.grammar import Grammar
 from lexground.statistical.grammar.rules import FILLER_ROLE, Gap, Kind, Rule
 

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from lexground.formal.cogs import with_copies
 from lexground.formal.corpus import Corpus
 from lexground.formal.multiset import Multiset
 from lexground.formal.sequences import Sequences
-from lexground.formal.terms import Term, repeated_arguments
-from lexground.formal.trees import TermTree, is_named
+from lexground.formal.terms import Term, is_named, repeated_arguments
 from lexground.runtime.deadline import Cause, Deadline, Undecided
 from lexground.solvers.oracle import equivalence_class
 from lexground.solvers.system import Goal
 
 
-def control_verbs(corpus: Corpus, trees: Sequence[TermTree], deadline: Deadline) -> tuple[str, ...]:
+def control_verbs(corpus: Corpus, trees: Sequence[Term], deadline: Deadline) -> tuple[str, ...]:
     """Return the labels under which the data show a repeated subterm to be spoken once.
 
     `want(john, run(john))` and `say(john, run(john))` look alike. The first is control because
@@ -33,7 +33,7 @@ def control_verbs(corpus: Corpus, trees: Sequence[TermTree], deadline: Deadline)
     return tuple(verbs)
 
 
-def with_sharing(corpus: Corpus, trees: Sequence[TermTree], verbs: Sequence[str]) -> Corpus:
+def with_sharing(corpus: Corpus, trees: Sequence[Term], verbs: Sequence[str]) -> Corpus:
     """Return the corpus with the controlled subjects of these verbs counted once."""
     if not verbs:
         return corpus
@@ -41,7 +41,7 @@ def with_sharing(corpus: Corpus, trees: Sequence[TermTree], verbs: Sequence[str]
     return replace(corpus, meanings=Sequences.of(bags))
 
 
-def _repeating_verbs(tree: TermTree) -> set[str]:
+def _repeating_verbs(tree: Term) -> set[str]:
     """Return the labels with an unnamed complement that repeats another of their arguments."""
     if len(set(tree.labels)) == len(tree.labels):
         return set()
@@ -52,10 +52,10 @@ def _repeating_verbs(tree: TermTree) -> set[str]:
     }
 
 
-def _copies(tree: TermTree, verbs: Sequence[str]) -> Multiset:
+def _copies(tree: Term, verbs: Sequence[str]) -> Multiset:
     if set(verbs).isdisjoint(tree.labels):
         return Multiset()
-    return Multiset(Term.of(tree).sememes()) - Multiset(Term.of(tree, verbs).sememes())
+    return Multiset(tree.sememes()) - Multiset(with_copies(tree, verbs).sememes())
 
 
 def _additive(corpus: Corpus, sememes: set[str], deadline: Deadline) -> set[str]:

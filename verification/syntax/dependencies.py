@@ -5,18 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from lexground.formal.cogs import with_copies
 from lexground.formal.corpus import Corpus
 from lexground.formal.lexicon import Known, Prior
-from lexground.formal.notations import NOTATIONS, parse_term
-from lexground.formal.terms import Term
-from lexground.formal.trees import TermTree, is_named
+from lexground.formal.terms import Term, is_named
 from lexground.runtime.deadline import DEFAULT_TIMEOUT, Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
 from lexground.runtime.result import Result, Row
 from lexground.solvers.oracle import equivalence_class
 from lexground.solvers.system import Goal
 from lexground.statistical.grammar.induction import induce
-from lexground.statistical.grammar.lines import TrainingLine, require_terms, sentences_of, trees_of
+from lexground.statistical.grammar.lines import TrainingLine, require_terms, sentences_of, terms_of
 from lexground.verification.syntax.control import control_verbs, with_sharing
 from lexground.verification.syntax.relations import Analyses, Analysis, Tokens
 
@@ -88,7 +87,9 @@ def dependencies(
         )
     # Listing what is undecided takes time too, so it may run a little past the deadline.
     overtime = Deadline(deadline.moment + _SECONDS_TO_LIST)
-    parsed = _terms(corpus, overtime)
+    parsed: list[Term | None] = []
+    with suppress(Undecided):
+        parsed.extend(overtime.checking(terms_of(corpus, {})))
     terms = [term or Term() for term in parsed]
     verbs: tuple[str, ...] = ()
     cause = None
@@ -131,41 +132,29 @@ def dependencies(
     )
 
 
-def _terms(corpus: Corpus, deadline: Deadline) -> list[Term | None]:
-    """Return each datum's term while there is time, or None where its brackets do not balance."""
-    parse = NOTATIONS.get(corpus.source.format if corpus.source else "", parse_term)
-    terms: list[Term | None] = []
-    with suppress(Undecided):
-        forms = deadline.checking(corpus.forms or ())
-        terms.extend(parse(f.strip()) if f.count("(") == f.count(")") else None for f in forms)
-    return terms
-
-
 def _with_control(
     corpus: Corpus, terms: list[Term], deadline: Deadline
 ) -> tuple[Corpus, list[Term], tuple[str, ...]]:
     """Find the control verbs that no role marks, and count the subjects that they repeat once."""
-    if all(is_named(edge.role) for term in deadline.checking(terms) for edge in term.edges):
+    if all(is_named(role) for term in deadline.checking(terms) for role in term.roles):
         return corpus, terms, ()
-    trees = [tree or TermTree((), (), (), ()) for tree in deadline.checking(trees_of(corpus, {}))]
-    if verbs := control_verbs(corpus, trees, deadline):
-        terms = [Term.of(tree, verbs) for tree in deadline.checking(trees)]
-    return with_sharing(corpus, trees, verbs), terms, verbs
+    verbs = control_verbs(corpus, terms, deadline)
+    shared = [with_copies(term, verbs) for term in deadline.checking(terms)] if verbs else terms
+    return with_sharing(corpus, terms, verbs), shared, verbs
 
 
 def _inferred(
     candidates: list[Analyses], deadline: Deadline
 ) -> Iterator[tuple[int, dict[int, int]]]:
     """Yield each row that the exact analyses leave open, with the grammar's token for each node."""
-    open_rows = {row for row, c in enumerate(candidates) if any(len(p) > 1 for p in c.places)}
-    unfolded = (c.term.unfolded() for c in deadline.checking(candidates if open_rows else ()))
-    trees = {row: found for row, found in enumerate(unfolded) if found}
-    lines = [TrainingLine(row, candidates[row].tokens, tree) for row, (tree, _) in trees.items()]
-    attested = induce(lines, deadline).attested if lines else {}
+    open_rows = {
+        row for row, c in enumerate(candidates) if any(len(p) > 1 for p in c.places.values())
+    }
+    lines = [TrainingLine(r, c.tokens, c.term) for r, c in enumerate(candidates) if c.term.is_whole]
+    attested = induce(lines, deadline).attested if lines and open_rows else {}
     for row in deadline.checking(open_rows & attested.keys()):
-        tree, edges = trees[row]
-        tokens = attested[row].tokens(tree)
-        yield row, {edge.dependent: at + 1 for edge, at in zip(edges, tokens, strict=True)}
+        tokens = attested[row].tokens(candidates[row].term)
+        yield row, {node: tokens[node] + 1 for node in candidates[row].places}
 
 
 def _ground(

@@ -1,18 +1,18 @@
 """`parse`: learn a grammar from sentences with terms, and give new sentences their whole terms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from lexground.formal.corpus import Corpus
-from lexground.formal.trees import TermTree
+from lexground.formal.terms import Term
 from lexground.runtime.deadline import DEFAULT_TIMEOUT, Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
 from lexground.runtime.result import HIDDEN, Result, Row
 from lexground.statistical.grammar.grammar import MAX_TOKENS, Grammar, Parsed, ParseStatus
 from lexground.statistical.grammar.induction import induce
-from lexground.statistical.grammar.lines import TrainingLine, require_terms, sentences_of, trees_of
+from lexground.statistical.grammar.lines import TrainingLine, require_terms, sentences_of, terms_of
 from lexground.statistical.grammar.summary import Summary, summary
 
 MAX_TRAINING_TOKENS = 1000
@@ -117,11 +117,16 @@ class Parse(Result):
 
 
 def parse(
-    train: Corpus | Grammar, test: Corpus | None = None, *, timeout: float | None = DEFAULT_TIMEOUT
+    train: Corpus | Grammar,
+    test: Corpus | None = None,
+    *,
+    unordered: Iterable[str] = (),
+    timeout: float | None = DEFAULT_TIMEOUT,
 ) -> Parse:
     """Learn a grammar from `train`, unless it is one, and parse each sentence of `test`.
 
     The meanings of `train` must be terms. Those of `test`, if it has any, are used only to score.
+    The arguments of `unordered` labels, such as a conjunction, may come in any order.
     """
     deadline = Deadline.after(timeout)
     if test is not None:
@@ -134,7 +139,7 @@ def parse(
         cause = stop.cause
     items: list[ParsedItem] = []
     if test is not None:
-        items, cause = _items(grammar, test, deadline, cause)
+        items, cause = _items(grammar, test, frozenset(unordered), deadline, cause)
     by_category = defaultdict(list)
     for item in items:
         if item.category:
@@ -154,9 +159,9 @@ def _learn(train: Corpus, deadline: Deadline) -> Grammar:
         raise InputError("parse gives whole terms, and can ignore no sememe; leave out --ignore")
     spellings: dict[str, str] = {}
     lines, set_aside = [], {}
-    trees = deadline.checking(trees_of(train, spellings))
+    trees = deadline.checking(terms_of(train, spellings))
     for number, tokens, tree in zip(train.lines.tolist(), sentences_of(train), trees, strict=True):
-        if tree is None:
+        if tree is None or not tree.is_whole:
             set_aside[number] = "its form is not one whole term"
         else:
             lines.append(TrainingLine(number, tokens, tree))
@@ -174,13 +179,17 @@ def _has_lists(corpus: Corpus) -> bool:
 
 
 def _items(
-    grammar: Grammar | None, test: Corpus, deadline: Deadline, cause: Cause | None
+    grammar: Grammar | None,
+    test: Corpus,
+    unordered: Container[str],
+    deadline: Deadline,
+    cause: Cause | None,
 ) -> tuple[list[ParsedItem], Cause | None]:
     """Parse the shortest sentences first, so that a hard one starves no other."""
     spellings: dict[str, str] = {}
-    expected: list[TermTree | None] = []
+    expected: list[Term | None] = []
     with suppress(Undecided):
-        expected.extend(deadline.checking(trees_of(test, spellings)))
+        expected.extend(deadline.checking(terms_of(test, spellings)))
     if grammar and test.forms:
         grammar = grammar.writing(spellings, lists=_has_lists(test))
     sentences = sentences_of(test)
@@ -191,7 +200,12 @@ def _items(
         correct = None
         if test.forms and test.forms[row].strip():
             tree = expected[row] if row < len(expected) else None
-            correct = bool(found.readings and tree and found.readings[0].tree.same_as(tree))
+            correct = bool(
+                found.readings
+                and tree
+                and tree.is_whole
+                and found.readings[0].tree.same_as(tree, unordered)
+            )
         items[row] = ParsedItem(
             line=numbers[row],
             status=found.status,

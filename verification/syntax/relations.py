@@ -12,8 +12,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from lexground.formal.terms import Edge, Term
-from lexground.formal.trees import role_name
+from lexground.formal.terms import Edge, Term, role_name
 
 RelationStatus = Literal["determined", "inferred", "ambiguous", "ungrounded", "undecided"]
 Tokens = tuple[int, ...]
@@ -68,29 +67,29 @@ class Analyses:
     inferred: Mapping[int, int] = field(default_factory=dict)
 
     @cached_property
-    def places(self) -> list[Tokens]:
-        return [self.suppliers.get(label, ()) for label in self.term.labels]
+    def places(self) -> dict[int, Tokens]:
+        return {node: self.suppliers.get(self.term.labels[node], ()) for node in self.term.nodes()}
 
     @cached_property
-    def anchors(self) -> list[int | None]:
+    def anchors(self) -> dict[int, int | None]:
         """The token of each node, where all analyses agree."""
-        return [tokens[0] if len(tokens) == 1 else None for tokens in self.places]
+        return {node: p[0] if len(p) == 1 else None for node, p in self.places.items()}
 
     @cached_property
-    def chosen(self) -> list[int | None]:
+    def chosen(self) -> dict[int, int | None]:
         """The token of each node, where all analyses agree or the grammar chose one of them."""
         if any(
             self.places[n] and token not in self.places[n] for n, token in self.inferred.items()
         ):
             return self.anchors
-        return [
-            self.inferred.get(n) if len(p) > 1 else self.anchors[n]
-            for n, p in enumerate(self.places)
-        ]
+        return {
+            n: self.inferred.get(n) if len(p) > 1 else self.anchors[n]
+            for n, p in self.places.items()
+        }
 
     @cached_property
-    def arguments(self) -> list[list[Edge]]:
-        return self.term.arguments()
+    def edges(self) -> list[Edge]:
+        return self.term.edges()
 
     def analysis(self, line: int) -> Analysis:
         labels: list[tuple[str, ...]] = [()] * len(self.tokens)
@@ -100,29 +99,30 @@ class Analyses:
                 if not labels[token - 1]:
                     heads[token - 1] = 0 if parent is None else self.chosen[parent]
                 labels[token - 1] += (self.term.labels[node],)
-        anchored = sorted(set(filter(None, self.anchors)))
-        relations = (self._relation(edge, anchored) for edge in self.term.edges)
+        anchored = sorted(set(filter(None, self.anchors.values())))
+        relations = (self._relation(edge, anchored) for edge in self.edges)
         return Analysis(
             line, self.tokens, tuple(labels), tuple(heads), tuple(filter(None, relations))
         )
 
     def _top_down(self) -> list[tuple[int, int | None]]:
         """Return the nodes breadth first, each with its highest head."""
-        dependents = {edge.dependent for edge in self.term.edges}
+        dependents = {edge.dependent for edge in self.edges}
         order: list[tuple[int, int | None]] = [
-            (node, None) for node in range(len(self.places)) if node not in dependents
+            (node, None) for node in self.places if node not in dependents
         ]
+        leaving = defaultdict(list)
+        for edge in self.edges:
+            leaving[edge.head].append(edge)
         for node, _ in order:
-            for edge in self.arguments[node]:
+            for edge in leaving[node]:
                 if edge.dependent in dependents:
                     dependents.remove(edge.dependent)
                     order.append((edge.dependent, node))
         return order
 
     def _relation(self, edge: Edge, anchored: Sequence[int]) -> Relation | None:
-        """Return an edge's relation, or None if it lies within one token or ends in a variable."""
-        if not self.term.labels[edge.head] or not self.term.labels[edge.dependent]:
-            return None
+        """Return an edge's relation, or None if it lies within one token."""
         role = role_name(edge.role)
         ends = self.places[edge.head], self.places[edge.dependent]
         head, dependent = self.anchors[edge.head], self.anchors[edge.dependent]
@@ -144,7 +144,7 @@ class Analyses:
 
         Any token may hold a node whose label is not additive.
         """
-        if not all(self.places):
+        if not all(self.places.values()):
             return set(range(1, len(self.tokens) + 1))
         reached, queue = {head}, [head]
         for token in queue:
@@ -156,7 +156,7 @@ class Analyses:
     def _may_govern(self) -> dict[int, set[int]]:
         """The tokens that each token can be the head of."""
         governed: dict[int, set[int]] = defaultdict(set)
-        ends = {(self.places[edge.head], self.places[edge.dependent]) for edge in self.term.edges}
+        ends = {(self.places[edge.head], self.places[edge.dependent]) for edge in self.edges}
         for heads, dependents in ends:
             for head in heads:
                 governed[head].update(dependents)

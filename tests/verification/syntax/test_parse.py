@@ -9,7 +9,7 @@ import pytest
 import lexground
 from benchmarks.structures import Structures
 from lexground import InputError
-from lexground.formal.notations import parse_tree
+from lexground.formal.notations import read_term
 from tests.verification.syntax.languages import ORDERS, Language
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -212,7 +212,7 @@ def test_wrong_lines_are_set_aside(corpus):
 def test_a_thousand_tokens(grammar, sentence):
     parsed = grammar.parse(sentence, timeout=None)
     assert parsed.status == "parsed"
-    assert len(parse_tree(parsed.term, "terms", {}).labels) > 660
+    assert len(read_term(parsed.term).labels) > 660
 
 
 def test_out_of_time(cli):
@@ -308,7 +308,7 @@ def test_a_part_of_slog_gives_every_held_out_structure(corpus, slog):
         elif " on " in item.category:
             assert "phrase in a new slot" in kinds(item)
     for sentence, form in TRICKY.items():
-        assert grammar.parse(sentence).readings[0].tree.same_as(parse_tree(form, "terms", {}))
+        assert grammar.parse(sentence).readings[0].tree.same_as(read_term(form))
 
 
 @pytest.mark.slow
