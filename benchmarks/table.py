@@ -75,7 +75,7 @@ def write_docs(outcomes, seed):
 def _plot(found):
     from matplotlib.figure import Figure
 
-    from lexground.reports.figures import save_figure
+    from lexground.reports.images import save_figure
 
     ratios = [float(ratio.replace(",", "")) for *_, ratio in found]
     figure = Figure(figsize=(9, 1 + 0.17 * len(found)), dpi=130, layout="constrained")

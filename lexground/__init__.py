@@ -21,7 +21,7 @@ from lexground.runtime.result import Result as _Result
 _imported, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 # Results lie below the code that draws them, so they are handed it from here.
-_Result.draw = lambda result: import_module("lexground.reports.pictures").picture(result)
+_Result.draw = lambda result: import_module("lexground.commands.figures").plot(result)
 
 
 def __getattr__(name: str) -> object:

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from typing import TextIO
 
 from lexground.commands.answer import Answer, Exit
-from lexground.reports.text import printable
+from lexground.reports.text import lines
+from lexground.reports.wording import printable
 from lexground.runtime.errors import InputError
 
 # Only the chosen command's module is imported, so that `--help` is quick.
@@ -51,12 +52,13 @@ COMMANDS = {name: summary for commands in TASKS.values() for name, summary in co
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code."""
     try:
-        arguments = _parse(sys.argv[1:] if argv is None else argv)
+        words = sys.argv[1:] if argv is None else argv
+        arguments = _parse(words)
         if sys.stdout is None:
             raise InputError("cannot write to standard output, which is closed")
         from lexground.commands.call import call
 
-        answer = call(arguments)
+        answer = call(arguments, words)
         _print(answer, as_json=arguments.json)
         return answer.exit
     except BrokenPipeError:
@@ -132,7 +134,7 @@ def _print(answer: Answer, *, as_json: bool) -> None:
             print(json.dumps(answer.document()))
         else:
             encoding = sys.stdout.encoding or "utf-8"
-            for line in answer.report:
+            for line in lines(answer.report()):
                 print(printable(line).encode(encoding, "backslashreplace").decode(encoding))
         sys.stdout.flush()
     except OSError as error:

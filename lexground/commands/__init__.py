@@ -1,1 +1,1 @@
-"""One module for each command: its arguments, its call and its report."""
+"""One module for each command: its options, its exit code, and the sections of its report."""

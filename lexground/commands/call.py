@@ -2,40 +2,34 @@
 
 import argparse
 import sys
+from collections.abc import Sequence
 from contextlib import redirect_stdout
-from dataclasses import replace
-from itertools import chain
 
 from lexground.commands.answer import Answer
+from lexground.commands.figures import plot
 from lexground.commands.options import check_paths
-from lexground.commands.reading import describe, preview, read_corpora
-from lexground.reports.figures import check_plot, save_figure
+from lexground.commands.reading import preview, read_corpora, with_reading
+from lexground.reports.images import check_plot, save_figure
 from lexground.runtime.files import write_csv
 
 
-def call(arguments: argparse.Namespace) -> Answer:
-    """Run the command that `arguments` name."""
+def call(arguments: argparse.Namespace, words: Sequence[str]) -> Answer:
+    """Run the command that `arguments` name. `words` are those that they were parsed from."""
     check_paths(arguments)
-    if plot := getattr(arguments, "plot", None):
-        check_plot(plot)
+    if picture := getattr(arguments, "plot", None):
+        check_plot(picture)
     corpora = read_corpora(arguments)
-    was_read = [describe(corpus) for corpus in corpora.values()]
-    answer: Answer
-    previewing = bool(corpora) and arguments.preview
+    if corpora and arguments.preview:
+        return with_reading(preview(corpora), corpora)
     # Users' learners and claims may print, and standard output is for the answer alone.
     with redirect_stdout(sys.stderr):
-        answer = preview(corpora) if previewing else arguments.run(arguments, **corpora)
-    if was_read:
-        report = chain(answer.report, ["", *was_read])
-        answer = replace(answer, report=report, extra={**answer.extra, "read": was_read})
-    if previewing:
-        return answer
+        answer = with_reading(arguments.run(arguments, **corpora), corpora)
     if getattr(arguments, "csv", None):
         write_csv(arguments.csv, answer.result.rows())
-    if plot:
-        save_figure(answer.result.plot(), plot)
+    if picture:
+        save_figure(plot(answer.result, *answer.caveats), picture)
     if getattr(arguments, "report", None):
         from lexground.commands.page import write_page
 
-        answer = write_page(arguments, answer, corpora)
+        answer = write_page(arguments, words, answer, corpora)
     return answer

@@ -3,14 +3,14 @@
 import argparse
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 
 from lexground.commands.answer import Answer, Exit
 from lexground.commands.options import Output, check_paths
 from lexground.formal.corpus import Corpus
 from lexground.formats.native import write
-from lexground.reports.text import clip
+from lexground.reports.sections import Text
+from lexground.reports.wording import clip
 from lexground.verification.certificates import checker
 from lexground.verification.certificates.certify import Verification, certify
 from lexground.verification.certificates.data import as_checked, data_of
@@ -42,12 +42,8 @@ def write_certificate(arguments: argparse.Namespace, answer: Answer, *corpora: C
         lines = [f"Wrote the certificate {path}{short}.", *coverage(made, most=_PREMISES_ECHOED)]
         copies = _plain_copies(arguments, corpora)
         lines += [f"Wrote {name}, the data in a form that checker.py reads." for name in copies]
-    return replace(
-        answer,
-        report=chain(answer.report, ["", *lines]),
-        exit=answer.exit if made.complete else Exit.UNDECIDED,
-        extra={**answer.extra, "certificate": {**made.to_json(), "data": copies}},
-    )
+    answer = answer.adding(Text(lines), certificate={**made.to_json(), "data": copies})
+    return answer if made.complete else replace(answer, exit=Exit.UNDECIDED)
 
 
 def _plain_copies(arguments: argparse.Namespace, corpora: Sequence[Corpus]) -> list[str]:

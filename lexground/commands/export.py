@@ -6,13 +6,16 @@ from lexground.commands import options
 from lexground.commands.answer import Answer, Exit
 from lexground.commands.reading import add_corpora
 from lexground.formal.corpus import Corpus
+from lexground.reports.sections import (
+    Verdict,
+)
 from lexground.runtime.files import write_text
 from lexground.verification.export import LANGUAGES, QUESTIONS, export
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_corpora(parser, corpus="a corpus or a sentence set")
-    options.add_common(parser, run, timeout=None)
+    options.add_common(parser, run, unread=["seed"], timeout=None)
     options.add_output(parser, "the file to write", required=True)
     parser.add_argument(
         "--to", choices=LANGUAGES, help="default: dimacs for .cnf and .dimacs, and otherwise smtlib"
@@ -36,9 +39,8 @@ def run(arguments: argparse.Namespace, corpus: Corpus) -> Answer:
         timeout=arguments.timeout,
     )
     if result.text is None:
-        return Answer(
-            result, ["Nothing was written: the time ran out."], Exit.UNDECIDED, {"output": None}
-        )
+        verdict = Verdict("Nothing was written: the time ran out.")
+        return Answer(result, [verdict], Exit.UNDECIDED, {"output": None})
     write_text(path, result.text)
-    report = [f"Wrote {path}, which is satisfiable iff {result.satisfiable_iff}."]
-    return Answer(result, report, extra={"output": path})
+    verdict = Verdict(f"Wrote {path}, which is satisfiable iff {result.satisfiable_iff}.")
+    return Answer(result, [verdict], extra={"output": path})

@@ -9,7 +9,12 @@ from lexground.commands.answer import Answer
 from lexground.formal.generate import Generated, generate
 from lexground.formats.lexicon import write_lexicon
 from lexground.formats.native import write
-from lexground.reports.text import plural
+from lexground.reports.sections import (
+    Verdict,
+)
+from lexground.reports.wording import (
+    plural,
+)
 
 _SETTINGS = {
     "sentences": (options.positive, "how many sentences"),
@@ -39,7 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
             metavar=("LEAST", "MOST") if pair else "N",
             help=f"{purpose} (default: %(default)s)",
         )
-    options.add_common(parser, run, timeout=None)
+    options.add_common(parser, run, unread=["timeout"], timeout=None)
 
 
 def run(arguments: argparse.Namespace) -> Answer:
@@ -47,10 +52,11 @@ def run(arguments: argparse.Namespace) -> Answer:
     write(arguments.output, result.corpus)
     if arguments.map:
         write_lexicon(arguments.map, result.lexicon)
-    return Answer(result, _report(result, arguments))
+    headline, *notes = _written(result, arguments)
+    return Answer(result, [Verdict(headline, notes)])
 
 
-def _report(result: Generated, arguments: argparse.Namespace) -> Iterator[str]:
+def _written(result: Generated, arguments: argparse.Namespace) -> Iterator[str]:
     corpus = result.corpus
     yield (
         f"Wrote {arguments.output}: {plural(len(corpus), 'sentence')}, "

@@ -3,9 +3,10 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from lexground.commands.answer import Answer
@@ -41,18 +42,22 @@ def add_common(
     run: Callable[..., Answer],
     *,
     timeout: float | None = DEFAULT_TIMEOUT,
+    unread: Collection[str] = (),
 ) -> None:
-    """Make `parser` a command. `run` gets the arguments, then each corpus by its name."""
+    """Make `parser` a command. `run` gets the arguments, then each corpus by its name.
+
+    Every command accepts `--timeout` and `--seed`. Its help leaves out those that are `unread`.
+    """
+    purposes = {
+        "timeout": f"leave the rest undecided after this long (default: {timeout or 'no limit'})",
+        "seed": "seed of every random choice",
+    } | dict.fromkeys(unread, argparse.SUPPRESS)
     parser.set_defaults(run=run)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument(
-        "--timeout",
-        type=float,
-        default=timeout,
-        metavar="SECONDS",
-        help=f"leave the rest undecided after this long (default: {timeout or 'no limit'})",
+        "--timeout", type=float, default=timeout, metavar="SECONDS", help=purposes["timeout"]
     )
-    parser.add_argument("--seed", type=natural, default=0, help="seed of every random choice")
+    parser.add_argument("--seed", type=natural, default=0, help=purposes["seed"])
 
 
 def add_prior(parser: argparse.ArgumentParser) -> None:
@@ -90,23 +95,14 @@ def add_output(parser: argparse.ArgumentParser, purpose: str, *, required: bool 
     parser.add_argument("--output", type=Output, required=required, metavar="FILE", help=purpose)
 
 
-def add_csv(parser: argparse.ArgumentParser) -> None:
-    """Add `--csv`, which `call` writes from the result's rows."""
-    parser.add_argument("--csv", type=Output, metavar="FILE", help="write the main table")
-
-
-def add_plot(parser: argparse.ArgumentParser) -> None:
-    """Add `--plot`, which `call` draws from the result."""
-    parser.add_argument(
-        "--plot", type=Output, metavar="FILE", help="draw the answer, as .png, .svg or .pdf"
-    )
-
-
-def add_report(parser: argparse.ArgumentParser) -> None:
-    """Add `--report`, which `call` writes from the command's answer."""
-    parser.add_argument(
-        "--report", type=Output, metavar="FILE.html", help="write one self-contained page"
-    )
+def add_views(parser: argparse.ArgumentParser, *, csv: bool = True, plot: bool = True) -> None:
+    """Add `--csv`, `--plot` and `--report`, which `call` writes from the command's answer."""
+    add = partial(parser.add_argument, type=Output)
+    if csv:
+        add("--csv", metavar="FILE", help="write the main table")
+    if plot:
+        add("--plot", metavar="FILE", help="draw the answer, as .png, .svg or .pdf")
+    add("--report", metavar="FILE.html", help="write one self-contained page")
 
 
 def add_scheduler(parser: argparse.ArgumentParser) -> None:

@@ -1,25 +1,62 @@
 """`lexground prove`: settle claims by search."""
 
 import argparse
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from lexground.commands import options
 from lexground.commands.answer import Answer, Exit
-from lexground.commands.options import Input, add_common, add_csv, add_plot
 from lexground.commands.sweeping import add_sweeping, sweeping
 from lexground.formats.native import write
-from lexground.reports.prove import report
+from lexground.reports.figure import Figure
+from lexground.reports.palette import (
+    ALERT,
+    DARK,
+    UNDECIDED,
+    Fill,
+)
+from lexground.reports.panels import (
+    Bar,
+    Bars,
+    Cell,
+)
+from lexground.reports.sections import (
+    Card,
+    Cards,
+    Section,
+    Terms,
+    Text,
+    Verdict,
+)
+from lexground.reports.wording import (
+    plural,
+    showing,
+)
 from lexground.runtime.errors import InputError
 from lexground.verification.claims.claim import Outcome
 from lexground.verification.claims.prove import prove
-from lexground.verification.claims.results import Findings
+from lexground.verification.claims.results import ClaimResult, Findings
 
 # TSV spells out each copy of a symbol; JSON Lines holds counts.
 _SPELT_OUT = 1000
 
+_BOUNDED = (Outcome.PROVED, Outcome.HOLDS, Outcome.ABSENT)
+_CLAIMS = 40
+_EXPECTED, _SURPRISE = DARK.means("as expected"), ALERT.means("not as expected")
+_TERMS = {
+    "scope": "The sizes that the search covered. Nothing is claimed beyond them.",
+    "case": "One choice of the things that a claim speaks of.",
+    "premises": "What a claim assumes. A case that fails them tests nothing.",
+}
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "script", type=Input, nargs="?", help="a Python file of claims (default: the paper's)"
+        "script",
+        type=options.Input,
+        nargs="?",
+        help="a Python file of claims (default: the paper's)",
     )
     parser.add_argument(
         "--only", nargs="+", action="extend", default=[], metavar="NAME", help="just these claims"
@@ -30,32 +67,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="save each counterexample or example here (default: counterexamples/SCRIPT)",
     )
-    add_csv(parser)
-    add_plot(parser)
+    options.add_views(parser)
     add_sweeping(parser)
-    add_common(parser, run, timeout=None)
+    options.add_common(parser, run, timeout=None)
 
 
 def run(arguments: argparse.Namespace) -> Answer:
     if arguments.output:
         _make(arguments.output)
-    with sweeping(arguments, "cases") as options:
+    with sweeping(arguments, "cases") as sweep:
         findings = prove(
             arguments.script,
             only=arguments.only,
             timeout=arguments.timeout,
             seed=arguments.seed,
-            **options,
+            **sweep,
         )
     script = {None: "paper", "-": "stdin"}.get(arguments.script, arguments.script)
     folder = arguments.output or Path("counterexamples", Path(script).stem)
     try:
-        saved, notes = _save(findings, folder), []
+        saved, note = _save(findings, folder), ""
     except InputError as error:
         # A folder that cannot be written must not cost the result of a long search.
-        saved, notes = {}, ["", f"Not saved: {error}. Name another folder with --output."]
-    lines = [*report(findings, saved), *notes]
-    return Answer(findings, lines, _exit(findings), {"saved": saved})
+        saved, note = {}, f"Not saved: {error}. Name another folder with --output."
+    answer = Answer(findings, sections(findings, saved), _exit(findings))
+    return answer.adding(Text([note]), saved=saved)
 
 
 def _make(folder: Path) -> None:
@@ -81,3 +117,114 @@ def _exit(findings: Findings) -> Exit:
     if surprises - {Outcome.UNDECIDED}:
         return Exit.NO
     return Exit.UNDECIDED if surprises else Exit.ANSWERED
+
+
+def sections(findings: Findings, saved: Mapping[str, str]) -> Iterator[Section]:
+    """Yield the verdict, then each claim. `saved` has the file of each witness."""
+
+    def card(finding: ClaimResult) -> Card:
+        surprise = "" if finding.as_expected else f" (expected: {finding.expected})"
+        where = f"Saved as {saved[finding.name]}." if finding.name in saved else ""
+        body = Text([*_details(finding), where])
+        return Card(f"{finding.name}: {finding.outcome}{surprise}", [body], [_fill(finding).label])
+
+    yield Verdict(_headline(findings.claims))
+    yield Cards("Claims", findings.claims, card, heading="", most=None)
+    yield Terms(_TERMS)
+
+
+def _headline(claims: Sequence[ClaimResult]) -> str:
+    outcomes = ", ".join(f"{n} {o}" for o, n in Counter(f.outcome for f in claims).items())
+    surprises = sum(not finding.as_expected for finding in claims)
+    verdict = f"{surprises} not as expected" if surprises else "all as expected"
+    covered = _searched(claims)
+    limits = ["each within the scope printed below"] if covered else []
+    if vouched := sum(not f.every_naming for f in covered):
+        limits.append(f"{vouched:,} assuming that names do not matter")
+    if partly := sum(bool(f.unmet) for f in covered):
+        limits.append(f"{partly:,} with sizes at which no case met the premises")
+    return f"{plural(len(claims), 'claim')}, {verdict}: {'; '.join([outcomes, *limits])}."
+
+
+def _searched(claims: Sequence[ClaimResult]) -> list[ClaimResult]:
+    """Return the claims whose outcome rests on a finished search, and so holds only in a scope."""
+    return [claim for claim in claims if claim.outcome in _BOUNDED and claim.scope]
+
+
+def _details(finding: ClaimResult) -> Iterator[str]:
+    if finding.statement:
+        yield finding.statement
+    if finding.witness:
+        noun = "counterexample" if finding.outcome == Outcome.REFUTED else "example"
+        head = f"Smallest {noun}" if finding.smallest else f"One {noun}, perhaps not the smallest"
+        yield f"{head}, replayed on plain values:"
+        yield from (f"  {name} = {thing}" for name, thing in finding.witness.items())
+    elif finding.witness is None and (scope := _scope(finding)):
+        yield f"Scope: {scope}."
+        if finding.scope:
+            yield _coverage(finding)
+        if finding.unmet:
+            sizes = (f"with {_either(sizes)} {name}" for name, sizes in finding.unmet.items())
+            yield f"No case met the premises {', or '.join(sizes)}."
+        if finding.reached:
+            yield f"Reached {', '.join(f'{name} {n}' for name, n in finding.reached.items())}."
+    yield from finding.failing_text
+    if finding.reason:
+        yield f"{'Why' if finding.outcome == Outcome.UNDECIDED else 'Note'}: {finding.reason}."
+
+
+def _scope(finding: ClaimResult) -> str:
+    def bound(name: str, least: int, most: int | None) -> str:
+        if most is None:
+            return f"any {name}"
+        return f"{name} {least}" if least == most else f"{name} {least}-{most}"
+
+    bounds = [bound(name, *ends) for name, ends in finding.scope.items()]
+    inner = [
+        f"inner search over {plural(each['sememes'], 'sememe')}, "
+        f"multiplicity at most {each['multiplicity']}"
+        for each in finding.inner_scopes
+    ]
+    if finding.repeats is False:
+        bounds.append("no repeats")
+    return "; ".join(filter(None, [", ".join(bounds), *inner, *finding.texts]))
+
+
+def _either(sizes: Sequence[int]) -> str:
+    *others, last = map(str, sizes)
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def _coverage(finding: ClaimResult) -> str:
+    noun = "symbolic case" if finding.engine == "symbolic" else "case"
+    verb = "Stopped after" if finding.outcome == Outcome.UNDECIDED else "Covered"
+    renaming = " up to renaming" if finding.up_to_renaming else ""
+    if finding.up_to_renaming and finding.every_naming:
+        renaming += ", each under every naming"
+    elif finding.up_to_renaming and finding.outcome != Outcome.UNDECIDED:
+        renaming += ", which symmetry=True says is enough"
+    return f"{verb} {plural(finding.cases, noun)}{renaming}; {finding.met:,} met the premises."
+
+
+def figure(result: Findings) -> Figure:
+    shown = sorted(result.claims, key=lambda claim: claim.as_expected)[:_CLAIMS]
+    notes = [
+        "A search without a witness covers only the scope that the report prints for its claim.",
+        showing(shown, len(result.claims), "claims, any surprises first", "only"),
+    ]
+    if vouched := sum(not claim.every_naming for claim in _searched(shown)):
+        notes.append(f"Assuming that names do not matter: {plural(vouched, 'claim')}.")
+    bars = Bars([_bar(claim) for claim in shown], [_EXPECTED, _SURPRISE, UNDECIDED])
+    return Figure("How did each claim come out?", notes, [bars])
+
+
+def _fill(claim: ClaimResult) -> Fill:
+    if claim.outcome == Outcome.UNDECIDED:
+        return UNDECIDED
+    return _EXPECTED if claim.as_expected else _SURPRISE
+
+
+def _bar(claim: ClaimResult) -> Bar:
+    met = f"{claim.met:,} of {plural(claim.cases, 'case')} met the premises" if claim.cases else ""
+    cell = Cell(_fill(claim), str(claim.outcome))
+    return Bar(claim.name, [(cell, 1)], "with a witness" if claim.witness else met)

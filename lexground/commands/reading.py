@@ -2,7 +2,7 @@
 
 import argparse
 import difflib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from functools import partial
 
@@ -16,7 +16,8 @@ from lexground.formal.multiset import Multiset
 from lexground.formal.sequences import normalise
 from lexground.formats.layouts import FORMATS
 from lexground.formats.reading import Options, read_each
-from lexground.reports.text import clip, listing, plural
+from lexground.reports.sections import Text
+from lexground.reports.wording import clip, listing, plural
 from lexground.runtime.errors import InputError
 from lexground.runtime.result import Result
 
@@ -106,12 +107,21 @@ def _require_sememes(names: list[str], sememes: set[str]) -> None:
             raise InputError(f"--ignore names {name!r}, which is not among the sememes; {remedy}")
 
 
+def with_reading(answer: Answer, corpora: Mapping[str, Corpus]) -> Answer:
+    """Add to an answer how its corpora were read."""
+    was_read = [describe(corpus) for corpus in corpora.values()]
+    return answer.adding(Text(was_read), read=was_read) if was_read else answer
+
+
 def describe(corpus: Corpus) -> str:
     """Say in one line what was read, with every decision that was made on the way."""
     data = plural(len(corpus), corpus.noun)
     if corpus.aligned:
         data += f" in {plural(len(np.unique(corpus.record_of)), 'record')}"
-    sizes = [data, plural(len(corpus.morphemes), "distinct " * corpus.aligned + "morpheme")]
+    sizes = [
+        data,
+        plural(len(corpus.morphemes), "distinct morpheme" if corpus.aligned else "morpheme"),
+    ]
     sizes.append(plural(len(corpus.sememes), "sememe") if corpus.has_meanings else "no meanings")
     notes = list(corpus.source.notes if corpus.source else ())
     if corpus.uncertain:
@@ -153,7 +163,7 @@ def preview(corpora: dict[str, Corpus]) -> Answer:
         for corpus in corpora.values()
         for i, d in enumerate(corpus[:_PREVIEWED])
     )
-    return Answer(Preview(data), [line for datum in data for line in _show(datum)])
+    return Answer(Preview(data), [Text([line for datum in data for line in _show(datum)])])
 
 
 def _show(datum: Tokenised) -> Iterator[str]:

@@ -9,6 +9,9 @@ from lexground.commands.answer import Answer, Exit
 from lexground.commands.certificate import coverage
 from lexground.commands.reading import add_corpora, read_corpora
 from lexground.formal.corpus import Corpus
+from lexground.reports.sections import (
+    Verdict,
+)
 from lexground.verification.certificates.certify import verify
 from lexground.verification.certificates.checker import OTHER_DATA
 
@@ -22,7 +25,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "test", type=options.Input, nargs="?", metavar="TEST", help="predict's test sentences"
     )
     parser.set_defaults(corpora=("corpus", "test"))
-    options.add_common(parser, run, timeout=None)
+    options.add_common(parser, run, timeout=None, unread=["seed"])
+    options.add_views(parser, csv=False, plot=False)
 
 
 def run(arguments: argparse.Namespace, corpus: Corpus, test: Corpus | None = None) -> Answer:
@@ -38,10 +42,11 @@ def run(arguments: argparse.Namespace, corpus: Corpus, test: Corpus | None = Non
         condition = ", if what is given below is granted" if found.premises else ""
         # The word alone would seem to hold of every test sentence and every sememe.
         extent = f" ({found.certified[-1]})" if found.verdict == "determined" else ""
-        return Answer(found, [f"Verified: {found.verdict}{extent}{condition}.", *coverage(found)])
+        headline = f"Verified: {found.verdict}{extent}{condition}."
+        return Answer(found, [Verdict(headline, list(coverage(found)))])
     if found.verified is None:
-        return Answer(found, [f"Undecided: {found.reason}."], Exit.UNDECIDED)
-    return Answer(found, [f"Rejected: {found.reason}."], Exit.NO)
+        return Answer(found, [Verdict(f"Undecided: {found.reason}.")], Exit.UNDECIDED)
+    return Answer(found, [Verdict(f"Rejected: {found.reason}.")], Exit.NO)
 
 
 def _may_read_again(arguments: argparse.Namespace) -> bool:

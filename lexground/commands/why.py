@@ -1,13 +1,51 @@
 """`lexground why`."""
 
 import argparse
+from collections.abc import Iterator, Mapping, Sequence
 
 from lexground.commands import options
 from lexground.commands.answer import Answer, Exit
+from lexground.commands.glossary import PARTIAL
+from lexground.commands.premises import (
+    given,
+    left_out,
+    only,
+    premises,
+)
+from lexground.commands.quoting import quoted
 from lexground.commands.reading import add_corpora
 from lexground.formal.corpus import Corpus
-from lexground.reports.why import report
-from lexground.verification.why import why
+from lexground.formal.multiset import written
+from lexground.reports.figure import Figure
+from lexground.reports.palette import (
+    ASIDE,
+    BLANK,
+    DARK,
+    LIGHT,
+)
+from lexground.reports.panels import (
+    Cell,
+    Grid,
+    counted,
+)
+from lexground.reports.sections import (
+    Section,
+    Table,
+    Terms,
+    Text,
+    Verdict,
+)
+from lexground.reports.wording import (
+    clip,
+    listing,
+    percent,
+    plural,
+    showing,
+)
+from lexground.verification.coverage import Companions, partial_morphemes, unanswered
+from lexground.verification.why import Explanation, why
+
+_ROWS, _COLUMNS = 25, 22
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,9 +58,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="SEMEME",
         help="explain why it does not have this meaning; no sememe gives the empty meaning",
     )
-    options.add_common(parser, run)
+    options.add_common(parser, run, unread=["seed"])
     options.add_prior(parser)
-    options.add_plot(parser)
+    options.add_views(parser, csv=False)
 
 
 def run(arguments: argparse.Namespace, corpus: Corpus) -> Answer:
@@ -35,7 +73,7 @@ def run(arguments: argparse.Namespace, corpus: Corpus) -> Answer:
         timeout=arguments.timeout,
     )
     exit = Exit.ANSWERED if result.complete else Exit.UNDECIDED
-    return Answer(result, report(result, corpus), exit)
+    return Answer(result, sections(result, corpus), exit)
 
 
 def _meaning(text: str, corpus: Corpus) -> list[str]:
@@ -44,3 +82,117 @@ def _meaning(text: str, corpus: Corpus) -> list[str]:
     if text.startswith("{") and text.endswith("}") and not set(symbols) <= set(corpus.sememes):
         return text[1:-1].replace(", ", " ").split()
     return symbols
+
+
+def sections(result: Explanation, corpus: Corpus) -> Iterator[Section]:
+    yield Verdict(_headline(result))
+    notes = []
+    if result.status == "open":
+        yield from _rivals(result, corpus)
+    elif result.status not in ("possible", "undecided"):
+        marked = {result.morpheme, *result.meanings[0]}
+        yield quoted("The lines", corpus, result.data, marked, most=_ROWS)
+        if result.lines and result.minimal:
+            notes.append("None can be spared.")
+        if strange := [z for z in result.meanings[0] if z not in corpus.meanings.index]:
+            notes.append(f"No line of the corpus has the sememe {strange[0]}.")
+    elif result.status == "possible":
+        notes.append("--json has that map.")
+    if result.cause and result.status != "undecided":
+        rest = "Other meanings may be possible" if result.status == "open" else "Some may be spare"
+        notes.append(f"{rest}: {result.cause.advice}.")
+    found, morpheme = result.factored, result.morpheme
+    if result.partial:
+        beside = listing(Companions(corpus, unanswered(found)).of(morpheme), most=3)
+        notes.append(f"{morpheme} may mean a sememe that is set aside: it occurs with {beside}.")
+        yield Terms(PARTIAL)
+    yield Text([*map(clip, notes), *premises(found), *left_out(found)], joined=True)
+
+
+def _headline(result: Explanation) -> str:
+    morpheme, found = result.morpheme, result.factored
+    scope = only(found, result.covered)
+    if result.status == "undecided":
+        cause = result.cause.advice if result.cause else "0% of sememe tokens are covered"
+        return f"Undecided: nothing is claimed about {morpheme}, since {cause}."
+    if result.status == "open":
+        count = f"{'' if result.all_meanings else 'at least '}{len(result.meanings)}"
+        return f"Open: {morpheme} has {count} possible meanings{scope}{given(found)}."
+    meaning = result.meanings[0]
+    entry = f"{morpheme} -> {written(meaning, result.partial)}"
+    if result.status == "possible":
+        return f"Possible: {entry} in a map that fits{scope}{given(found)}."
+    grounds = [plural(len(result.lines), "line")] if result.lines else []
+    if found.prior or not result.lines:
+        grounds.append("what is known or assumed")
+    by = f"by {' and '.join(grounds)}{given(found, prior=False)}"
+    if result.status == "ruled_out":
+        return f"Ruled out: {morpheme} -> {meaning}, {by}{scope}."
+    if result.partial and not meaning:
+        share = f"{percent(result.covered)} of sememe tokens"
+        return f"Not known: {morpheme} has none of the sememes covered ({share}), {by}."
+    return f"Forced: {entry}, {by}{scope}."
+
+
+def _rivals(result: Explanation, corpus: Corpus) -> Iterator[Section]:
+    meanings = [{"meaning": written(meaning, result.partial)} for meaning in result.meanings]
+    yield Table("Possible meanings", meanings, heading="", line=["{meaning}"], joined=True)
+    if witness := result.witness:
+        maps = {"one map": witness.first, "another": witness.second}
+        partial = set(partial_morphemes(corpus, result.ignored_sememes))
+        differ = [w for w in witness.first if witness.first[w] != witness.second[w]]
+        yield Table(
+            "Two maps that fit every line, where they differ",
+            sorted(differ, key=lambda w: w != result.morpheme),
+            lambda w: {"morpheme": w} | {k: written(mu[w], w in partial) for k, mu in maps.items()},
+            line=["{morpheme} -> {one map} or {another}"],
+            joined=True,
+        )
+
+
+def figure(result: Explanation) -> Figure:
+    corpus, aside = result.factored.corpus, set(result.ignored_sememes)
+    title = clip(_headline(result), 300)
+    if result.status == "undecided" or not (result.data or result.meanings):
+        return Figure(title)
+    if not result.data:
+        return _open_meanings(result, title)
+    data = [corpus[index] for index in result.data[:_ROWS]]
+    rows = [f"line {line.line}" for line in data]
+    asked, present = DARK.means("asked about"), LIGHT.means("also in the line")
+    # Of several candidates, a line offers whatever any of them has.
+    offered = [
+        {z: max(m[z] for m in line.meanings) for meaning in line.meanings for z in meaning}
+        for line in data
+    ]
+    side = "scene" if corpus.scene else "any candidate meaning" if corpus.uncertain else "meaning"
+    panels, notes = [], [showing(rows, len(result.data), "lines")]
+    for name, noun, bags, marked in (
+        ("sentence", "morphemes", [line.bag for line in data], [result.morpheme]),
+        (side, "sememes", offered, list(result.meanings[0])),
+    ):
+        symbols = list(dict.fromkeys([*marked, *(z for bag in bags for z in bag)]))
+        columns = symbols[:_COLUMNS]
+        fills = dict.fromkeys(columns, present) | dict.fromkeys(marked, asked)
+        if noun == "sememes":
+            fills |= dict.fromkeys(aside, ASIDE)
+        cells = [[counted(fills[z], bag.get(z, 0)) for z in columns] for bag in bags]
+        notes.append(showing(columns, len(symbols), noun))
+        panels.append(Grid(rows, columns, cells, [asked, present, ASIDE], name))
+    return Figure(title, notes, panels, across=2)
+
+
+def _open_meanings(result: Explanation, title: str) -> Figure:
+    meanings: Sequence[Mapping[str, int]] = result.meanings[:_ROWS]
+    sememes = list(dict.fromkeys(z for meaning in meanings for z in meaning))
+    columns = sememes[:_COLUMNS]
+    has, lacks = DARK.means("has the sememe"), BLANK.means("lacks it")
+    cells = [[counted(has, m.get(z, 0), lacks) for z in columns] for m in meanings]
+    notes = [
+        showing(meanings, len(result.meanings), "meanings found"),
+        showing(columns, len(sememes), "sememes"),
+    ]
+    if result.partial:
+        columns, cells = [*columns, "others"], [[*row, Cell(ASIDE)] for row in cells]
+    rows = [f"meaning {number}" for number in range(1, len(meanings) + 1)]
+    return Figure(title, notes, [Grid(rows, columns, cells, [has, lacks, ASIDE])])

@@ -1,1 +1,1 @@
-"""Results for people: terminal text, plots and pages."""
+"""The kinds of section that a report has, and their renderings as text, page and picture."""

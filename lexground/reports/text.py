@@ -1,69 +1,116 @@
-"""Small pieces of terminal reports."""
+"""Sections as the lines of a terminal."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TypeVar
+from operator import length_hint
+from string import Formatter
+from typing import Any
 
-from lexground.runtime.result import digits
+from lexground.reports.cells import Glossed, spelt
+from lexground.reports.sections import Card, Cards, Cells, Section, Table, Text, Tree, Verdict
+from lexground.reports.wording import clip
+from lexground.runtime.outline import outline
 
-Item = TypeVar("Item")
-
-_LONGEST_COUNT = 30
-# Scripts such as Persian and Devanagari spell words with the two joiners.
-_JOINERS = "\u200c\u200d"
-
-
-def printable(line: str) -> str:
-    """Return a line with control characters spelt out, so that data cannot steer a terminal."""
-    if line.isprintable():
-        return line
-    return "".join(c if c.isprintable() or c in _JOINERS else ascii(c)[1:-1] for c in line)
+_WIDEST_CELL, _WIDEST_COLUMN, _WIDEST_LINE = 240, 140, 420
 
 
-def plural(count: int, noun: str, nouns: str = "") -> str:
-    """Return a count with its noun: `1 map`, `4,096 maps`."""
-    return f"{number(count)} {noun if count == 1 else nouns or noun + 's'}"
+def lines(sections: Iterable[Section]) -> Iterator[str]:
+    """Yield a report, line by line."""
+    started = False
+    for section in sections:
+        if block := list(_block(section)):
+            if started and not getattr(section, "joined", False):
+                yield ""
+            yield from block
+            started = True
 
 
-def number(count: int) -> str:
-    """Return a count in full if it is short, and otherwise cut, with its length."""
-    text = digits(count)
-    if len(text) <= _LONGEST_COUNT:
-        return f"{count:,}"
-    return f"{text[:12]}… ({len(text):,} digits)"
+def _block(section: Section) -> Iterator[str]:
+    match section:
+        case Verdict():
+            yield from section.lines()
+        case Text():
+            yield from filter(None, section.lines)
+        case Table() | Cards() if section.most != 0:
+            yield from _listed(section)
 
 
-def cut(
-    items: Collection[Item], show: Callable[[Item], str] = str, *, most: int = 12
-) -> Iterator[str]:
-    """Yield an indented line for each of the first items, then a note of how to see the rest."""
-    for item in islice(items, most):
-        yield f"  {show(item)}"
-    if len(items) > most:
-        yield more(len(items) - most)
+def _listed(section: Table[Any] | Cards[Any]) -> Iterator[str]:
+    shown = list(islice(section.items, section.most))
+    heading = f"{section.title}:" if section.heading is None else section.heading
+    if shown and heading and section.title:
+        yield heading
+    yield from _rows(section, shown) if isinstance(section, Table) else _cards(section, shown)
+    if rest := length_hint(section.items) - len(shown):
+        more = f"… and {rest:,} more (--json has them all)"
+        apart = isinstance(section, Cards) and section.layout == "apart"
+        yield from ["", more] if apart else _indented([more])
 
 
-def more(count: int) -> str:
-    """Return the line that ends a list which was cut."""
-    return f"  … and {count:,} more (--json has them all)"
+def _indented(block: Iterable[str]) -> Iterator[str]:
+    return (clip(f"  {line}", _WIDEST_LINE) for line in block)
 
 
-def listing(names: Collection[object], *, most: int = 8) -> str:
-    """Return the first names on one line, with a count of the rest."""
-    shown = ", ".join(map(str, islice(names, most)))
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+def _rows(table: Table[Any], items: list[Any]) -> Iterator[str]:
+    rows = list(map(table.cells, items))
+    if table.group:
+        groups: dict[str, list[str]] = {}
+        for row in rows:
+            groups.setdefault(_filled([table.group], row), []).append(_filled(table.line, row))
+        for heading, members in groups.items():
+            yield from _indented([heading, *_indented(members)])
+    elif table.line:
+        for row in rows:
+            yield from _indented(_written(table.line, row))
+    elif rows:
+        columns = table.columns or list(rows[0])
+        cells = [[spelt(row[name]) for name in columns] for row in rows]
+        yield from _indented(_aligned([columns, *cells] if table.header else cells))
 
 
-def clip(text: str, width: int = 160) -> str:
-    """Return text cut to a width, with a mark where it was cut."""
-    return text if len(text) <= width else text[: width - 1] + "…"
+def _written(pieces: Sequence[str], row: Cells) -> Iterable[str]:
+    """Return a row's lines. A glossed cell ends them, with a line for each of its tiers."""
+    glossed = next((row[n] for n in _names(pieces[-1]) if isinstance(row[n], Glossed)), None)
+    if not isinstance(glossed, Glossed) or glossed.brief:
+        return _filled(pieces, row).split("\n")
+    pairs = [(_filled(pieces[:-1], row), ""), *(pair for word in glossed.words for pair in word)]
+    return _aligned([list(map(spelt, tier)) for tier in zip(*pairs, strict=True)])
 
 
-def table(rows: Sequence[Sequence[object]], *, most: int | None = None) -> Iterator[str]:
-    """Yield indented lines with aligned columns: all, or a header and the `most` that follow."""
-    cells = [[str(cell) for cell in row] for row in (rows if most is None else rows[: most + 1])]
+def _names(piece: str) -> list[str]:
+    return [name for _, name, _, _ in Formatter().parse(piece) if name]
+
+
+def _filled(pieces: Sequence[str], row: Cells) -> str:
+    parts = []
+    for piece in pieces:
+        cells = {name: clip(spelt(row[name]), _WIDEST_CELL) for name in _names(piece)}
+        if all(cells.values()):
+            parts.append(piece.format_map(cells))
+    return "".join(parts)
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    cells = [[clip(cell, _WIDEST_COLUMN) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        yield ("  " + "  ".join(map(str.ljust, row, widths))).rstrip()
-    if len(rows) > len(cells):
-        yield more(len(rows) - len(cells))
+    return ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def _cards(cards: Cards[Any], items: list[Any]) -> Iterator[str]:
+    for place, item in enumerate(items):
+        if place and cards.layout == "apart":
+            yield ""
+        block = _card(cards.card(item))
+        yield from _indented(block) if cards.layout == "nested" else block
+
+
+def _card(card: Card) -> Iterator[str]:
+    yield clip(card.heading, _WIDEST_LINE)
+    for part in card.body:
+        match part:
+            case Table():
+                yield from _block(part)
+            case Text():
+                yield from _indented(_block(part))
+            case Tree():
+                yield from _indented(outline(part.nodes))

@@ -6,7 +6,8 @@ import pytest
 
 import lexground
 from lexground import InputError
-from lexground.reports.parse import report
+from lexground.commands.parse import sections
+from lexground.reports import text
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TRAIN, TEST = EXAMPLES / "grammar-train.tsv", EXAMPLES / "grammar-test.tsv"
@@ -77,6 +78,8 @@ def test_any_change_to_a_grammar_is_refused_or_harmless(tmp_path):
         except InputError:
             outcomes.add("refused")
             continue
-        assert all(list(report(lexground.parse(grammar, given))) for given in (None, test))
+        assert all(
+            list(text.lines(sections(lexground.parse(grammar, given)))) for given in (None, test)
+        )
         outcomes.add("read")
     assert outcomes == {"refused", "read"}

@@ -15,7 +15,7 @@ pytest.importorskip("matplotlib")
 
 from matplotlib.colors import to_rgb
 
-from lexground.reports.pictures import fonts, palette
+from lexground.reports import fonts, palette
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PETS = EXAMPLES / "pets.tsv"

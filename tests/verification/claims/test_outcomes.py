@@ -33,7 +33,8 @@ from lexground.claims import (
     on_every_text,
     prove,
 )
-from lexground.reports.prove import report
+from lexground.commands.prove import sections
+from lexground.reports import text
 from lexground.runtime.deadline import Cause, Undecided
 from lexground.verification.claims import settle, symbolic
 from lexground.verification.claims.results import Findings
@@ -374,7 +375,7 @@ def test_an_inner_search_takes_the_claims_bounds_or_shows_its_own(cli):
     own = {"multiplicity": 1}
     found = finding(alone, multiplicity=UNBOUNDED, **options)
     assert found.inner_scopes == ({"sememes": 1, "multiplicity": 1},)
-    lines = list(report(Findings((found,), True), {}))
+    lines = list(text.lines(sections(Findings((found,), True), {})))
     assert any("inner search over 1 sememe, multiplicity at most 1" in line for line in lines)
 
 

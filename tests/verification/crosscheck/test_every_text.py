@@ -10,8 +10,8 @@ from random import Random
 import pytest
 
 from lexground import Belief, Corpus, InputError, MeaningMap, crosscheck
+from lexground.commands.crosscheck import sections
 from lexground.formal.corpus import Datum
-from lexground.reports.crosscheck import report
 from lexground.runtime.deadline import Cause, Deadline
 from lexground.verification.crosscheck.crosscheck import Crosscheck
 from lexground.verification.crosscheck.every_text.alphabet import Bounds
@@ -178,7 +178,7 @@ def test_a_state_that_leaves_something_out_is_exposed(learner):
 def test_a_proof_names_the_attributes_that_the_state_leaves_out():
     result = crosscheck(partial(HidesItsCount, 0), every_text=True, morphemes=1, sememes=1)
     assert result.passed and result.every_text.left_out == ("count",)
-    assert "leaves out (count) ever matters" in next(report(result))
+    assert "leaves out (count) ever matters" in next(sections(result)).headline
     assert every_text(Listing, over=Bounds(1, 1)).left_out == ()
 
 
@@ -198,7 +198,7 @@ def test_a_graph_that_never_closes_is_undecided_and_says_how_far_it_got():
     found = Exploration(find_learner(Counts), SMALL, 0).decide("exact", Deadline(), steps=2000)
     assert (found.outcome, found.cause) == ("undecided", Cause.EFFORT) and found.covered >= 3
     result = Crosscheck("L", None, ("exact",), {}, (), every_text=found, cause=found.cause)
-    assert "if its state() is complete" in next(report(result))
+    assert "if its state() is complete" in next(sections(result)).headline
 
 
 def test_out_of_time_is_no_proof(cli):

@@ -1,21 +1,21 @@
-"""The kinds of panel that pictures are made of: grids, bars and curves."""
+"""The kinds of panel that pictures are made of: grids, bars, curves and points."""
+
+from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
-from matplotlib.patches import Patch
-from matplotlib.ticker import FuncFormatter
 
-from lexground.reports.learners import short
-from lexground.reports.pictures.canvas import LINE, POINTS, Size, inches, label
-from lexground.reports.pictures.palette import BLANK, MUTED, Fill, stroke
+from lexground.reports.figure import LINE, POINTS, Size, inches, label
+from lexground.reports.palette import ALERT, BLANK, LIGHT, MUTED, Fill, stroke
+
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
 
 _CELL, _BAR, _BARS_WIDTH = 0.24, 0.27, 4.6
 _CATEGORIES_SHOWN = 30
@@ -31,7 +31,7 @@ class Cell(NamedTuple):
 
 def counted(fill: Fill, copies: int, none: Fill = BLANK) -> Cell:
     """Return the cell for some copies of a symbol, with their number if there are several."""
-    return Cell(fill, brief(copies) * (copies > 1)) if copies else Cell(none)
+    return Cell(fill if copies else none, brief(copies) if copies > 1 else "")
 
 
 def brief(count: int) -> str:
@@ -48,6 +48,9 @@ class Grid:
     cells: Sequence[Sequence[Cell]]
     legend: Sequence[Fill]
     title: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.rows and self.columns)
 
     def _cell_width(self) -> float:
         return max(_CELL, inches(cell.text for row in self.cells for cell in row) + 0.04)
@@ -66,11 +69,13 @@ class Grid:
 
     def size(self) -> Size:
         longest, upright = inches(self._names(self.columns)), self._upright()
-        width = self._slots() * max(self._cell_width(), (longest + 0.1) * upright)
-        above = (LINE if upright else longest) + 1.5 * LINE * bool(self.title)
+        width = self._slots() * max(self._cell_width(), longest + 0.1 if upright else 0)
+        above = (LINE if upright else longest) + _title_height(self.title)
         return Size(width, _CELL * len(self.rows), inches(self._names(self.rows)), above)
 
-    def draw(self, axes: Axes) -> Sequence[Artist]:
+    def draw(self, axes: Axes) -> Sequence[Fill]:
+        from matplotlib.collections import PolyCollection
+
         squares: dict[Fill, list[Any]] = {}
         corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
         for y, row in enumerate(self.cells):
@@ -86,7 +91,30 @@ class Grid:
         axes.set_frame_on(False)
         axes.set_title(self.title, loc="left", size=POINTS)
         axes.tick_params(length=0, labeltop=True, labelbottom=False)
-        return _keys(fill for fill in self.legend if fill in squares)
+        return [fill for fill in self.legend if fill in squares]
+
+
+@dataclass(frozen=True)
+class Areas:
+    """A grid with a black square in each cell, whose area is a share. It has space for `rows`."""
+
+    grid: Grid
+    shares: Sequence[Sequence[float]]
+    rows: int
+
+    def size(self) -> Size:
+        beside, above = (inches(map(label, names)) for names in (self.grid.rows, self.grid.columns))
+        return Size(0.3 * len(self.grid.columns), 0.3 * self.rows, beside, above)
+
+    def draw(self, axes: Axes) -> Sequence[Fill]:
+        keys = self.grid.draw(axes)
+        sides = 0.85 * np.sqrt(self.shares)
+        row, column = np.nonzero(sides > 0.03)
+        side = sides[row, column]
+        axes.bar(column, side, width=side, bottom=row - side / 2, color="black")
+        axes.set(ylim=(self.rows - 0.5, -0.5), aspect="equal", anchor="NW")
+        axes.tick_params(axis="x", labelrotation=90)
+        return keys
 
 
 class Bar(NamedTuple):
@@ -106,6 +134,9 @@ class Bars:
     title: str = ""
     shares: bool = False
 
+    def __bool__(self) -> bool:
+        return bool(self.bars)
+
     def _names(self) -> list[str]:
         return [label(bar.name, 48) for bar in self.bars]
 
@@ -114,10 +145,10 @@ class Bars:
 
     def size(self) -> Size:
         width = _BARS_WIDTH + inches(self._remarks())
-        above = 1.5 * LINE * bool(self.title)
+        above = _title_height(self.title)
         return Size(width, _BAR * len(self.bars), inches(self._names()), above)
 
-    def draw(self, axes: Axes) -> Sequence[Artist]:
+    def draw(self, axes: Axes) -> Sequence[Fill]:
         totals = [sum(length for _, length in bar.parts) for bar in self.bars]
         used = set()
         for y, (bar, remark) in enumerate(zip(self.bars, self._remarks(), strict=True)):
@@ -136,7 +167,7 @@ class Bars:
         axes.set(frame_on=False, xticks=[])
         axes.set_title(self.title, loc="left", size=POINTS)
         axes.tick_params(length=0)
-        return _keys(fill for fill in self.legend if fill in used)
+        return [fill for fill in self.legend if fill in used]
 
 
 def tally(name: str, counts: Mapping[Fill, int]) -> Bar:
@@ -179,7 +210,9 @@ def by_category(
     shown = [("all", whole), *((name, categories[name]) for name in names[:_CATEGORIES_SHOWN])]
     bars = [tally(name, {named[f]: n for f, n in counts.items()}) for name, counts in shown]
     note = f"Showing the {_CATEGORIES_SHOWN} of {len(names):,} {noun} that fare worst."
-    return Bars(bars, list(named.values()), shares=True), note * (len(names) > _CATEGORIES_SHOWN)
+    return Bars(bars, list(named.values()), shares=True), note if len(
+        names
+    ) > _CATEGORIES_SHOWN else ""
 
 
 @dataclass(frozen=True)
@@ -202,7 +235,7 @@ class Curves:
         for number, (name, runs) in enumerate(self.runs.items()):
             # Where curves coincide, their markers take turns or, failing space, nest.
             turn = (number * step // len(self.runs), step)
-            size = 5 + 7 * (1 - (number + 1) / len(self.runs)) * (step < len(self.runs))
+            size = 12 - 7 * (number + 1) / len(self.runs) if step < len(self.runs) else 5
             marks = {"markevery": turn, "markersize": size, "markerfacecolor": "white"}
             lines.append(self._band(axes, name, runs, **stroke(number), **marks))
         for name, runs in self.ceiling.items():
@@ -215,19 +248,44 @@ class Curves:
             axes.set_yscale("symlog", linthresh=1)
         elif all(isinstance(runs[0][-1], int) for runs in self.runs.values()):
             axes.locator_params(axis="y", integer=True)
-        axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{y:,g}"))
+        axes.yaxis.set_major_formatter("{x:,g}")
         axes.set(title=self.title, xlabel=self.xlabel, ylim=(0, max(1, axes.get_ylim()[1])))
         axes.locator_params(axis="x", integer=True, nbins=4)
         return lines
 
     def _band(self, axes: Axes, name: str, runs: Sequence[Sequence[Any]], **style: Any) -> Artist:
         ys = np.array(runs, dtype=float)
-        (line,) = axes.plot(
-            self.xs, ys.mean(axis=0), label=label(short(name), 60), clip_on=False, **style
-        )
+        (line,) = axes.plot(self.xs, ys.mean(axis=0), label=label(name, 60), clip_on=False, **style)
         low, high = ys.min(axis=0), ys.max(axis=0)
         axes.fill_between(self.xs, low, high, color=style["color"], alpha=0.1, linewidth=0)
         return line
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """Pairs of shares about the diagonal: a named set of small points, and one of large ones."""
+
+    title: str
+    xlabel: str
+    ylabel: str
+    points: Mapping[str, Sequence[tuple[float, float]]]
+
+    def size(self) -> Size:
+        return Size(2.5, 2.5, 0.55, 1.0)
+
+    def draw(self, axes: Axes) -> Sequence[Artist]:
+        axes.plot([0, 1], [0, 1], color="0.6", linewidth=0.8, zorder=0)
+        styles = (9, LIGHT.face, "none"), (24, ALERT.face, "black")
+        for (name, points), (size, face, edge) in zip(self.points.items(), styles, strict=False):
+            xs, ys = [x for x, _ in points], [y for _, y in points]
+            axes.scatter(xs, ys, size, facecolors=face, edgecolors=edge, linewidths=0.6, label=name)
+        axes.set(title=self.title, xlabel=self.xlabel, ylabel=self.ylabel)
+        axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
+        return list(axes.collections)
+
+
+def _title_height(title: str) -> float:
+    return 1.5 * LINE if title else 0
 
 
 def _inscribe(axes: Axes, x: float, y: float, text: str, fill: Fill) -> None:
@@ -235,7 +293,3 @@ def _inscribe(axes: Axes, x: float, y: float, text: str, fill: Fill) -> None:
         # Hatching would run through the text.
         patch = {"facecolor": fill.face, "linewidth": 0, "pad": 1} if fill.hatch else None
         axes.text(x, y, text, size=8, color=fill.ink, ha="center", va="center_baseline", bbox=patch)
-
-
-def _keys(fills: Iterable[Fill]) -> list[Artist]:
-    return [Patch(**fill.style()) for fill in fills]

@@ -1,32 +1,30 @@
-"""A picture's frame: a title, notes and a legend, above panels that draw themselves."""
+"""A figure as a picture: a title, notes and a legend, above panels that draw themselves."""
 
 import math
 import textwrap
-import unicodedata
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple, Protocol, cast
+from typing import Any, cast
 
 from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure as Canvas
+from matplotlib.patches import Patch
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2DBase, ScaledTranslation, Transform
 
-from lexground.reports.figures import render
-from lexground.reports.pictures.fonts import fallbacks
-from lexground.reports.pictures.palette import MUTED
-from lexground.reports.text import clip, printable
+from lexground.reports.figure import LINE, POINTS, Figure, Panel, inches
+from lexground.reports.fonts import fallbacks
+from lexground.reports.images import render
+from lexground.reports.palette import MUTED, Fill
+from lexground.reports.wording import printable
 
-POINTS = 9
-# In inches: an average letter, a line of text, and the margin.
-LETTER, LINE, _MARGIN = 0.072, 0.175, 0.12
-_NARROWEST = 5.6
+# In inches.
+_MARGIN, _NARROWEST = 0.12, 5.6
 _TITLE_SCALE = 1.3
 
 
-class Picture(Figure):
+class Picture(Canvas):
     """A figure that shows itself in a notebook, and notes missing glyphs without warning."""
 
     def draw(self, renderer: Any) -> None:
@@ -52,43 +50,13 @@ def _quietly() -> Iterator[None]:
         yield
 
 
-class Size(NamedTuple):
-    """A panel's plotting area, and what its labels add to that, in inches."""
-
-    width: float
-    height: float
-    beside: float
-    above: float
-
-
-class Panel(Protocol):
-    def size(self) -> Size: ...
-
-    def draw(self, axes: Axes) -> Sequence[Artist]:
-        """Draw, and return the labelled artists that belong in the legend."""
-
-
-def label(text: object, width: int = 24) -> str:
-    """Return a user's text as a short label."""
-    return clip(printable(str(text)), width)
-
-
-def inches(labels: Iterable[str]) -> float:
-    """Return about how long the longest of some labels is."""
-
-    def letters(text: str) -> float:
-        wide = sum(unicodedata.east_asian_width(c) in "WF" for c in text)
-        return len(text) + 0.8 * wide + 0.25 * sum(map(str.isupper, text))
-
-    return LETTER * max(map(letters, labels), default=0)
-
-
-def compose(title: str, notes: Iterable[str], panels: Sequence[Panel], across: int = 1) -> Picture:
-    """Return panels in rows of `across`, under a title, the notes that are not empty, a legend."""
+def picture(section: Figure) -> Picture:
+    """Return a matplotlib figure that needs neither pyplot nor a display."""
+    title, panels = section.title, [panel for panel in section.panels if panel]
     figure = Picture(dpi=130, layout="constrained")
-    width, height, handles = _arrange(figure, panels, across) if panels else (0, 0, [])
+    width, height, handles = _arrange(figure, panels, section.across) if panels else (0, 0, [])
     width = max(width, _NARROWEST)
-    notes = [printable(note) for note in notes if note]
+    notes = [printable(note) for note in section.notes if note]
     keys = {str(handle.get_label()): handle for handle in handles if handle.get_label()}
     drawn = (text.get_text() for text in figure.findobj(Text))
     families, missing = fallbacks([printable(title), *notes, *keys, *drawn])
@@ -107,7 +75,7 @@ def compose(title: str, notes: Iterable[str], panels: Sequence[Panel], across: i
 
 
 def _arrange(
-    figure: Figure, panels: Sequence[Panel], across: int
+    figure: Canvas, panels: Sequence[Panel], across: int
 ) -> tuple[float, float, list[Artist]]:
     """Draw the panels, and return the width and height that they need, and their legend."""
     sizes = [panel.size() for panel in panels]
@@ -122,7 +90,8 @@ def _arrange(
         axes = figure.add_subplot(places[place])
         axes.tick_params(labelsize=POINTS)
         axes.spines[["top", "right"]].set_visible(False)
-        handles += panel.draw(axes)
+        keys = panel.draw(axes)
+        handles += [Patch(**key.style()) if isinstance(key, Fill) else key for key in keys]
         for text in axes.title, axes.xaxis.label, axes.yaxis.label:
             text.set_fontsize(POINTS)
     width = (
@@ -132,13 +101,13 @@ def _arrange(
     return width, height, handles
 
 
-def _corner(figure: Figure) -> Transform:
+def _corner(figure: Canvas) -> Transform:
     """Return a transform that counts inches from the top left corner."""
     return figure.dpi_scale_trans + ScaledTranslation(0, 1, cast(Affine2DBase, figure.transFigure))
 
 
 def _write(
-    figure: Figure, paragraphs: list[str], top: float, width: float, scale: float, colour: str
+    figure: Canvas, paragraphs: list[str], top: float, width: float, scale: float, colour: str
 ) -> float:
     """Write wrapped text, and return how far down it ends."""
     for paragraph in paragraphs:
@@ -150,7 +119,7 @@ def _write(
     return top
 
 
-def _legend(figure: Figure, keys: dict[str, Artist], top: float, width: float) -> float:
+def _legend(figure: Canvas, keys: dict[str, Artist], top: float, width: float) -> float:
     """Add the legend in as few rows as fit, and return how far down it ends."""
     if not keys:
         return top
