@@ -6,46 +6,17 @@ from collections.abc import Iterator
 from lexground.commands import options
 from lexground.commands.answer import Answer, Exit
 from lexground.commands.certificate import add_certificate, write_certificate
-from lexground.commands.premises import (
-    ALIGNMENT,
-    granted,
-    holds,
-    reason,
-    unfinished,
-)
+from lexground.commands.premises import ALIGNMENT, granted, holds, reason, unfinished
 from lexground.commands.reading import add_corpora
 from lexground.formal.corpus import Corpus
 from lexground.formal.meaning_map import Confusion, MeaningMap
 from lexground.formal.multiset import Multiset
 from lexground.reports.cells import Keywords
 from lexground.reports.figure import Figure, Panel, inches, label
-from lexground.reports.palette import (
-    DARK,
-    LIGHT,
-    UNDECIDED,
-)
-from lexground.reports.panels import (
-    Bar,
-    Bars,
-    Cell,
-    Grid,
-    counted,
-    tally,
-)
-from lexground.reports.sections import (
-    Section,
-    Table,
-    Terms,
-    Verdict,
-)
-from lexground.reports.wording import (
-    clip,
-    listing,
-    number,
-    percent,
-    plural,
-    showing,
-)
+from lexground.reports.palette import DARK, LIGHT, UNDECIDED
+from lexground.reports.panels import Bar, Bars, Cell, Grid, counted, tally
+from lexground.reports.sections import Section, Table, Terms, Verdict
+from lexground.reports.wording import clip, listing, number, percent, plural, showing
 from lexground.verification.identifiability.algorithm1_limit import Algorithm1Limit
 from lexground.verification.identifiability.check import Identifiability, check
 from lexground.verification.identifiability.symbolic import Symbolic

@@ -8,36 +8,15 @@ from statistics import fmean, pstdev
 
 from lexground.commands import options
 from lexground.commands.answer import Answer, Exit
-from lexground.commands.learners import (
-    add_learners,
-    grouped,
-    premises,
-    protect_learners,
-    short,
-)
-from lexground.commands.premises import (
-    unfinished,
-)
+from lexground.commands.learners import add_learners, grouped, premises, protect_learners, short
+from lexground.commands.premises import unfinished
 from lexground.commands.sweeping import add_sweeping, sweeping
 from lexground.formats.items import read_items
 from lexground.reports.cells import Link
 from lexground.reports.figure import Figure, label
-from lexground.reports.panels import (
-    Scatter,
-)
-from lexground.reports.sections import (
-    Cells,
-    Section,
-    Table,
-    Terms,
-    Text,
-    Verdict,
-)
-from lexground.reports.wording import (
-    listing,
-    plural,
-    sentence,
-)
+from lexground.reports.panels import Scatter
+from lexground.reports.sections import Cells, Section, Table, Terms, Text, Verdict
+from lexground.reports.wording import listing, plural, sentence
 from lexground.verification.learning import compare as defaults
 from lexground.verification.learning.compare import IDEAL, Agreement, Comparison, compare
 

@@ -8,40 +8,15 @@ from collections.abc import Iterator
 from lexground.commands import options
 from lexground.commands.answer import Answer, Exit
 from lexground.commands.learners import LEARNER_HELP, protect_learners
-from lexground.commands.premises import (
-    assuming,
-)
+from lexground.commands.premises import assuming
 from lexground.commands.reading import add_corpora
 from lexground.formal.corpus import Corpus
 from lexground.formats.native import render
 from lexground.reports.figure import Figure, Panel
-from lexground.reports.palette import (
-    ALERT,
-    DARK,
-    LIGHT,
-    MEDIUM,
-    UNDECIDED,
-)
-from lexground.reports.panels import (
-    Bar,
-    Bars,
-    Cell,
-    Grid,
-    counted,
-)
-from lexground.reports.sections import (
-    Section,
-    Table,
-    Terms,
-    Text,
-    Verdict,
-)
-from lexground.reports.wording import (
-    clauses,
-    clip,
-    plural,
-    showing,
-)
+from lexground.reports.palette import ALERT, DARK, LIGHT, MEDIUM, UNDECIDED
+from lexground.reports.panels import Bar, Bars, Cell, Grid, counted
+from lexground.reports.sections import Section, Table, Terms, Text, Verdict
+from lexground.reports.wording import clauses, clip, plural, showing
 from lexground.runtime.errors import InputError
 from lexground.runtime.files import write_bytes
 from lexground.verification.crosscheck.crosscheck import (

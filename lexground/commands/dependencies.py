@@ -5,37 +5,16 @@ from collections.abc import Iterator
 
 from lexground.commands import options
 from lexground.commands.answer import Answer, Exit
-from lexground.commands.premises import (
-    unfinished,
-)
+from lexground.commands.premises import unfinished
 from lexground.commands.reading import add_corpora
 from lexground.formal.corpus import Corpus
 from lexground.formats.conllu import write_conllu
 from lexground.reports.cells import Keywords, Quote
 from lexground.reports.figure import Figure
-from lexground.reports.palette import (
-    ASIDE,
-    DARK,
-    LIGHT,
-    MEDIUM,
-    UNDECIDED,
-)
-from lexground.reports.panels import (
-    by_category,
-    count_outcomes,
-)
-from lexground.reports.sections import (
-    Cells,
-    Section,
-    Table,
-    Terms,
-    Text,
-    Verdict,
-)
-from lexground.reports.wording import (
-    listing,
-    plural,
-)
+from lexground.reports.palette import ASIDE, DARK, LIGHT, MEDIUM, UNDECIDED
+from lexground.reports.panels import by_category, count_outcomes
+from lexground.reports.sections import Cells, Section, Table, Terms, Text, Verdict
+from lexground.reports.wording import listing, plural
 from lexground.verification.syntax.dependencies import Dependencies, dependencies
 from lexground.verification.syntax.relations import Analysis, Relation
 

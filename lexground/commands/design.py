@@ -9,41 +9,16 @@ from scipy.sparse import triu
 from lexground.commands import options
 from lexground.commands.answer import Answer, Exit
 from lexground.commands.learners import protect_learners
-from lexground.commands.premises import (
-    ALIGNMENT,
-    granted,
-    reason,
-    unfinished,
-)
+from lexground.commands.premises import ALIGNMENT, granted, reason, unfinished
 from lexground.commands.reading import add_corpora
 from lexground.formal.corpus import Corpus
 from lexground.formats.native import write
 from lexground.formats.trial_lists import files_of, is_trial_list, write_trials
 from lexground.reports.figure import Figure
-from lexground.reports.palette import (
-    ALERT,
-    DARK,
-    LIGHT,
-)
-from lexground.reports.panels import (
-    Grid,
-    counted,
-)
-from lexground.reports.sections import (
-    Cells,
-    Section,
-    Table,
-    Text,
-    Verdict,
-)
-from lexground.reports.wording import (
-    clip,
-    listing,
-    percent,
-    plural,
-    showing,
-    span,
-)
+from lexground.reports.palette import ALERT, DARK, LIGHT
+from lexground.reports.panels import Grid, counted
+from lexground.reports.sections import Cells, Section, Table, Text, Verdict
+from lexground.reports.wording import clip, listing, percent, plural, showing, span
 from lexground.runtime.errors import InputError
 from lexground.verification.designs.chosen import Design
 from lexground.verification.designs.defeat import Defeat

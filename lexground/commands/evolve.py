@@ -14,31 +14,14 @@ from lexground.commands.learners import (
     short,
     untold,
 )
-from lexground.commands.premises import (
-    holds,
-    unfinished,
-)
+from lexground.commands.premises import holds, unfinished
 from lexground.commands.reading import add_corpora
 from lexground.commands.sweeping import add_sweeping, sweeping
 from lexground.formal.corpus import Corpus
 from lexground.reports.figure import Figure
-from lexground.reports.panels import (
-    Curves,
-)
-from lexground.reports.sections import (
-    Cells,
-    Section,
-    Table,
-    Terms,
-    Text,
-    Verdict,
-)
-from lexground.reports.wording import (
-    clauses,
-    listing,
-    plural,
-    sentence,
-)
+from lexground.reports.panels import Curves
+from lexground.reports.sections import Cells, Section, Table, Terms, Text, Verdict
+from lexground.reports.wording import clauses, listing, plural, sentence
 from lexground.verification.learning import evolve as defaults
 from lexground.verification.learning.evolve import Chain, Evolution, evolve
 

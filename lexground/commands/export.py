@@ -6,9 +6,7 @@ from lexground.commands import options
 from lexground.commands.answer import Answer, Exit
 from lexground.commands.reading import add_corpora
 from lexground.formal.corpus import Corpus
-from lexground.reports.sections import (
-    Verdict,
-)
+from lexground.reports.sections import Verdict
 from lexground.runtime.files import write_text
 from lexground.verification.export import LANGUAGES, QUESTIONS, export
 

@@ -5,9 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 
 from lexground.commands import options
 from lexground.commands.answer import Answer, Exit
-from lexground.commands.premises import (
-    ignoring,
-)
+from lexground.commands.premises import ignoring
 from lexground.commands.quoting import DATUM, datum, datum_noun, glossed
 from lexground.commands.reading import add_corpora
 from lexground.formal.corpus import Corpus
@@ -16,32 +14,10 @@ from lexground.formats.lexicon import write_lexicon
 from lexground.formats.native import write
 from lexground.reports.cells import Glossed, Keywords
 from lexground.reports.figure import Figure, Panel
-from lexground.reports.palette import (
-    ALERT,
-    DARK,
-    LIGHT,
-    UNDECIDED,
-)
-from lexground.reports.panels import (
-    Bar,
-    Bars,
-    Cell,
-    tally,
-)
-from lexground.reports.sections import (
-    Cells,
-    Section,
-    Table,
-    Terms,
-    Verdict,
-)
-from lexground.reports.wording import (
-    clauses,
-    clip,
-    listing,
-    plural,
-    showing,
-)
+from lexground.reports.palette import ALERT, DARK, LIGHT, UNDECIDED
+from lexground.reports.panels import Bar, Bars, Cell, tally
+from lexground.reports.sections import Cells, Section, Table, Terms, Verdict
+from lexground.reports.wording import clauses, clip, listing, plural, showing
 from lexground.statistical.glosses.slips import Slip
 from lexground.verification.coverage import partial_morphemes
 from lexground.verification.fit import fit

@@ -9,12 +9,8 @@ from lexground.commands.answer import Answer
 from lexground.formal.generate import Generated, generate
 from lexground.formats.lexicon import write_lexicon
 from lexground.formats.native import write
-from lexground.reports.sections import (
-    Verdict,
-)
-from lexground.reports.wording import (
-    plural,
-)
+from lexground.reports.sections import Verdict
+from lexground.reports.wording import plural
 
 _SETTINGS = {
     "sentences": (options.positive, "how many sentences"),

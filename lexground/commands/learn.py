@@ -14,42 +14,15 @@ from lexground.commands.learners import (
     short,
     untold,
 )
-from lexground.commands.premises import (
-    ALIGNMENT,
-    holds,
-    unfinished,
-)
+from lexground.commands.premises import ALIGNMENT, holds, unfinished
 from lexground.commands.reading import add_corpora
 from lexground.commands.sweeping import add_sweeping, sweeping
 from lexground.formal.corpus import Corpus
 from lexground.reports.figure import Figure
-from lexground.reports.palette import (
-    ASIDE,
-    LIGHT,
-)
-from lexground.reports.panels import (
-    Bars,
-    Curves,
-    tally,
-)
-from lexground.reports.sections import (
-    Card,
-    Cards,
-    Cells,
-    Section,
-    Table,
-    Terms,
-    Text,
-    Verdict,
-)
-from lexground.reports.wording import (
-    clauses,
-    clip,
-    listing,
-    percent,
-    plural,
-    sentence,
-)
+from lexground.reports.palette import ASIDE, LIGHT
+from lexground.reports.panels import Bars, Curves, tally
+from lexground.reports.sections import Card, Cards, Cells, Section, Table, Terms, Text, Verdict
+from lexground.reports.wording import clauses, clip, listing, percent, plural, sentence
 from lexground.verification.crosscheck.wording import spell_datum, spell_entry
 from lexground.verification.learning.learn import (
     DEFAULT_LEARNERS,

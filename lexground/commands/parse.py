@@ -6,31 +6,14 @@ from collections.abc import Collection, Iterator, Mapping
 
 from lexground.commands import options
 from lexground.commands.answer import Answer, Exit
-from lexground.commands.premises import (
-    unfinished,
-)
+from lexground.commands.premises import unfinished
 from lexground.commands.reading import add_corpora
 from lexground.formal.corpus import Corpus
 from lexground.formats.grammar import is_grammar, read_grammar, write_grammar
 from lexground.reports.cells import Keywords, Link, Stack
 from lexground.reports.figure import Figure
-from lexground.reports.palette import (
-    ABSENT,
-    ALERT,
-    ASIDE,
-    DARK,
-    LIGHT,
-    MEDIUM,
-    UNDECIDED,
-    Fill,
-)
-from lexground.reports.panels import (
-    Bar,
-    Bars,
-    Cell,
-    by_category,
-    count_outcomes,
-)
+from lexground.reports.palette import ABSENT, ALERT, ASIDE, DARK, LIGHT, MEDIUM, UNDECIDED, Fill
+from lexground.reports.panels import Bar, Bars, Cell, by_category, count_outcomes
 from lexground.reports.sections import (
     Card,
     Cards,
@@ -42,12 +25,7 @@ from lexground.reports.sections import (
     Tree,
     Verdict,
 )
-from lexground.reports.wording import (
-    clauses,
-    listing,
-    plural,
-    showing,
-)
+from lexground.reports.wording import clauses, listing, plural, showing
 from lexground.runtime.errors import InputError
 from lexground.runtime.outline import Node
 from lexground.statistical.grammar.summary import SENTENCE, GapInUse, Summary

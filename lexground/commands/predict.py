@@ -10,14 +10,7 @@ from lexground.commands import options
 from lexground.commands.answer import Answer, Exit
 from lexground.commands.certificate import add_certificate, write_certificate
 from lexground.commands.glossary import PARTIAL
-from lexground.commands.premises import (
-    given,
-    holds,
-    left_out,
-    only,
-    premises,
-    unfinished,
-)
+from lexground.commands.premises import given, holds, left_out, only, premises, unfinished
 from lexground.commands.quoting import quote
 from lexground.commands.reading import add_corpora
 from lexground.formal.corpus import Corpus
@@ -25,34 +18,10 @@ from lexground.formal.multiset import EMPTY, Multiset, written
 from lexground.formats.interlinear import write_glossed
 from lexground.reports.cells import Glossed, Keywords, Link, Quote
 from lexground.reports.figure import Figure
-from lexground.reports.palette import (
-    ABSENT,
-    ALERT,
-    ASIDE,
-    DARK,
-    LIGHT,
-    MEDIUM,
-    UNDECIDED,
-    Fill,
-)
-from lexground.reports.panels import (
-    by_category,
-)
-from lexground.reports.sections import (
-    Card,
-    Cards,
-    Cells,
-    Section,
-    Table,
-    Terms,
-    Text,
-    Verdict,
-)
-from lexground.reports.wording import (
-    listing,
-    percent,
-    plural,
-)
+from lexground.reports.palette import ABSENT, ALERT, ASIDE, DARK, LIGHT, MEDIUM, UNDECIDED, Fill
+from lexground.reports.panels import by_category
+from lexground.reports.sections import Card, Cards, Cells, Section, Table, Terms, Text, Verdict
+from lexground.reports.wording import listing, percent, plural
 from lexground.runtime.arrays import Mask
 from lexground.runtime.errors import InputError
 from lexground.verification.items import AMBIGUOUS, DETERMINED, Mismatch, Tally, written_guess

@@ -10,29 +10,10 @@ from lexground.commands.answer import Answer, Exit
 from lexground.commands.sweeping import add_sweeping, sweeping
 from lexground.formats.native import write
 from lexground.reports.figure import Figure
-from lexground.reports.palette import (
-    ALERT,
-    DARK,
-    UNDECIDED,
-    Fill,
-)
-from lexground.reports.panels import (
-    Bar,
-    Bars,
-    Cell,
-)
-from lexground.reports.sections import (
-    Card,
-    Cards,
-    Section,
-    Terms,
-    Text,
-    Verdict,
-)
-from lexground.reports.wording import (
-    plural,
-    showing,
-)
+from lexground.reports.palette import ALERT, DARK, UNDECIDED, Fill
+from lexground.reports.panels import Bar, Bars, Cell
+from lexground.reports.sections import Card, Cards, Section, Terms, Text, Verdict
+from lexground.reports.wording import plural, showing
 from lexground.runtime.errors import InputError
 from lexground.verification.claims.claim import Outcome
 from lexground.verification.claims.prove import prove

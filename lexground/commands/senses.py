@@ -5,9 +5,7 @@ from collections.abc import Iterator
 
 from lexground.commands import options
 from lexground.commands.answer import Answer, Exit
-from lexground.commands.premises import (
-    ignoring,
-)
+from lexground.commands.premises import ignoring
 from lexground.commands.quoting import glossed
 from lexground.commands.reading import add_corpora
 from lexground.formal.corpus import Corpus
@@ -15,29 +13,10 @@ from lexground.formal.multiset import Multiset
 from lexground.formats.native import write
 from lexground.reports.cells import Glossed, Keywords
 from lexground.reports.figure import Figure
-from lexground.reports.palette import (
-    ALERT,
-    DARK,
-    LIGHT,
-)
-from lexground.reports.panels import (
-    Bar,
-    Bars,
-    Cell,
-)
-from lexground.reports.sections import (
-    Cells,
-    Section,
-    Table,
-    Terms,
-    Verdict,
-)
-from lexground.reports.wording import (
-    clip,
-    listing,
-    plural,
-    showing,
-)
+from lexground.reports.palette import ALERT, DARK, LIGHT
+from lexground.reports.panels import Bar, Bars, Cell
+from lexground.reports.sections import Cells, Section, Table, Terms, Verdict
+from lexground.reports.wording import clip, listing, plural, showing
 from lexground.verification.senses import Senses, senses
 
 _SHOWN = 20

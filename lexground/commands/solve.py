@@ -13,12 +13,7 @@ from lexground.commands import options
 from lexground.commands.answer import Answer, Exit
 from lexground.commands.certificate import add_certificate, write_certificate
 from lexground.commands.glossary import PARTIAL
-from lexground.commands.premises import (
-    given,
-    only,
-    premises,
-    unfinished,
-)
+from lexground.commands.premises import given, only, premises, unfinished
 from lexground.commands.quoting import explained
 from lexground.commands.reading import add_corpora
 from lexground.formal.corpus import Corpus
@@ -28,37 +23,10 @@ from lexground.formal.multiset import written
 from lexground.formats.lexicon import write_lexicon
 from lexground.reports.cells import Keywords
 from lexground.reports.figure import Figure, Panel
-from lexground.reports.palette import (
-    ASIDE,
-    BLANK,
-    DARK,
-    LIGHT,
-    UNDECIDED,
-    Fill,
-)
-from lexground.reports.panels import (
-    Bar,
-    Bars,
-    Cell,
-    Grid,
-    brief,
-)
-from lexground.reports.sections import (
-    Cards,
-    Cells,
-    Section,
-    Table,
-    Terms,
-    Text,
-    Verdict,
-)
-from lexground.reports.wording import (
-    listing,
-    number,
-    percent,
-    plural,
-    showing,
-)
+from lexground.reports.palette import ASIDE, BLANK, DARK, LIGHT, UNDECIDED, Fill
+from lexground.reports.panels import Bar, Bars, Cell, Grid, brief
+from lexground.reports.sections import Cards, Cells, Section, Table, Terms, Text, Verdict
+from lexground.reports.wording import listing, number, percent, plural, showing
 from lexground.runtime.arrays import run_sums
 from lexground.solvers.equivalence import Conflict
 from lexground.solvers.oracle import BACKENDS

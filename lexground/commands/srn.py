@@ -21,35 +21,10 @@ from lexground.nets.simulation_two import DEFAULT_ORDER, SimulationTwo
 from lexground.nets.training import Training
 from lexground.reports.cells import Keywords
 from lexground.reports.figure import Figure, Panel
-from lexground.reports.palette import (
-    ALERT,
-    BLANK,
-    DARK,
-    LIGHT,
-    MEDIUM,
-    Fill,
-)
-from lexground.reports.panels import (
-    Areas,
-    Bar,
-    Bars,
-    Cell,
-    Grid,
-)
-from lexground.reports.sections import (
-    Cells,
-    Section,
-    Table,
-    Terms,
-    Text,
-    Verdict,
-)
-from lexground.reports.wording import (
-    listing,
-    plural,
-    showing,
-    span,
-)
+from lexground.reports.palette import ALERT, BLANK, DARK, LIGHT, MEDIUM, Fill
+from lexground.reports.panels import Areas, Bar, Bars, Cell, Grid
+from lexground.reports.sections import Cells, Section, Table, Terms, Text, Verdict
+from lexground.reports.wording import listing, plural, showing, span
 from lexground.runtime.deadline import Cause
 from lexground.runtime.result import Result
 

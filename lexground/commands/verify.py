@@ -9,9 +9,7 @@ from lexground.commands.answer import Answer, Exit
 from lexground.commands.certificate import coverage
 from lexground.commands.reading import add_corpora, read_corpora
 from lexground.formal.corpus import Corpus
-from lexground.reports.sections import (
-    Verdict,
-)
+from lexground.reports.sections import Verdict
 from lexground.verification.certificates.certify import verify
 from lexground.verification.certificates.checker import OTHER_DATA
 

@@ -6,42 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from lexground.commands import options
 from lexground.commands.answer import Answer, Exit
 from lexground.commands.glossary import PARTIAL
-from lexground.commands.premises import (
-    given,
-    left_out,
-    only,
-    premises,
-)
+from lexground.commands.premises import given, left_out, only, premises
 from lexground.commands.quoting import quoted
 from lexground.commands.reading import add_corpora
 from lexground.formal.corpus import Corpus
 from lexground.formal.multiset import written
 from lexground.reports.figure import Figure
-from lexground.reports.palette import (
-    ASIDE,
-    BLANK,
-    DARK,
-    LIGHT,
-)
-from lexground.reports.panels import (
-    Cell,
-    Grid,
-    counted,
-)
-from lexground.reports.sections import (
-    Section,
-    Table,
-    Terms,
-    Text,
-    Verdict,
-)
-from lexground.reports.wording import (
-    clip,
-    listing,
-    percent,
-    plural,
-    showing,
-)
+from lexground.reports.palette import ASIDE, BLANK, DARK, LIGHT
+from lexground.reports.panels import Cell, Grid, counted
+from lexground.reports.sections import Section, Table, Terms, Text, Verdict
+from lexground.reports.wording import clip, listing, percent, plural, showing
 from lexground.verification.coverage import Companions, partial_morphemes, unanswered
 from lexground.verification.why import Explanation, why
 
