@@ -24,8 +24,6 @@ _FOR_SINGLE_SEMEMES = 0.4
 _FOR_ONE_OF_SEVERAL = 0.5
 # The plain back ends hold each pair of a morpheme and a sememe as Python objects.
 _MOST_PLAIN_PAIRS = 2_000_000
-_CLOSING_SECONDS_PER_PAIR = 3e-7
-_GRACE_SECONDS = 0.5
 # Past the deadline, reading off lines that suffice is still quick for this many conflicts.
 _MOST_EXPLAINED_LATE = 200
 
@@ -51,10 +49,7 @@ def equivalence_class(
     prior.check_nonempty(corpus.ignored)
     if "nonempty" in prior.assume and not corpus.sememes:
         raise CannotAssume(f"cannot assume nonempty: {corpus.name} has no sememe at all")
-    pairs = check_size(corpus, MOST_PAIRS if backend == "default" else _MOST_PLAIN_PAIRS)
-    # Checking and writing down the answer cannot be cut short, so a large one starts in time.
-    closing = min(pairs * _CLOSING_SECONDS_PER_PAIR - _GRACE_SECONDS, deadline.remaining / 2)
-    deadline = Deadline(deadline.moment - max(0, closing))
+    check_size(corpus, MOST_PAIRS if backend == "default" else _MOST_PLAIN_PAIRS)
     factoring = engine(corpus, prior, goal, deadline)
 
     # Sememes that fail together, or under a prior, may hide some that fail by the data alone.

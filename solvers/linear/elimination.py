@@ -1,8 +1,7 @@
 """The exact rank of a sparse integer matrix, with independent rows and a checked kernel.
 
 Rows that hold a column alone are peeled off. Most of the rest, the core, becomes a triangle, solved
-modulo a prime, and the small parts that remain are eliminated over ℚ. A small matrix is first tried
-modulo 2 as a whole.
+modulo a prime, and the small parts that remain are eliminated over ℚ.
 """
 
 from collections.abc import Callable
@@ -19,7 +18,6 @@ from lexground.solvers.linear.general_solution import GeneralSolution, terms
 from lexground.solvers.linear.inactivation import Triangle, triangulate
 from lexground.solvers.linear.kernel import FEW_ENTRIES, Kernel
 from lexground.solvers.linear.peeling import peel
-from lexground.solvers.linear.small import eliminate_small
 from lexground.solvers.linear.substitution import kernel_through
 from lexground.solvers.sparse import first_equal_rows
 
@@ -60,11 +58,6 @@ def eliminate(A: csr_array, deadline: Deadline) -> Elimination:
     """
     deadline.check()
     width = A.shape[1]
-    if small := eliminate_small(A):
-        pivots, free = (np.array(part, np.int64) for part in (small.pivots, sorted(small.kernel)))
-        return Elimination(
-            A, small.rows, pivots, free, lambda _: Kernel.of_vectors(small.kernel, width)
-        )
     distinct = np.flatnonzero(first_equal_rows(A) == np.arange(A.shape[0]))
     peeled, outer = peel(A if len(distinct) == A.shape[0] else A[distinct])
     rest = np.delete(distinct, peeled)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, chain, repeat
+from itertools import chain, repeat
 
 import numpy as np
 from flint import fmpq, fmpz
@@ -56,16 +56,6 @@ class Kernel:
                 span = slice(starts[i], starts[i + 1])
                 values[span] = _primitive(values[span], solution)
         return cls(width, free, starts, columns[order], _narrowed(values))
-
-    @classmethod
-    def of_vectors(cls, vectors: dict[int, Vector], width: int) -> "Kernel":
-        """Return the basis that has these vectors, each under its free column."""
-        free = sorted(vectors)
-        ordered = [vectors[j] for j in free]
-        parts = free, [0, *accumulate(map(len, ordered))], [j for vector in ordered for j in vector]
-        values = np.array([a for vector in ordered for a in vector.values()], dtype=object)
-        first, starts, columns = (np.array(part, dtype=np.int64) for part in parts)
-        return cls(width, first, starts, columns, _narrowed(values))
 
     def __len__(self) -> int:
         return len(self.free)

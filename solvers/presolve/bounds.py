@@ -11,30 +11,27 @@ import numpy as np
 
 from lexground.runtime.arrays import Exact, Ints, Mask, gather, owners, run_sums, starts_of
 from lexground.runtime.deadline import Deadline
-from lexground.solvers.presolve.chains import follow_chains
 from lexground.solvers.presolve.equations import Equations
 from lexground.solvers.presolve.filter import BATCH
 
 LOWER, UPPER = 0, 1
 
-# A round costs about as much as this many terms do in scalar code. Narrow frontiers, unless
-# they run along chains, and bounds that creep are left to the methods for components.
+# A round costs about as much as this many terms do in scalar code. Narrow frontiers, and
+# bounds that creep, are left to the methods for components.
 _TERMS_FOR_A_ROUND = 200
 _MARKS_FOR_A_TERM = 1000
 _FREE_ROUNDS = 12
-_LEAST_FOR_CHAINS = 200
 _MOST_PASSES = 20
 
 
 class Round(NamedTuple):
     """Equation `reason[p]` tightened bound `bound[p]`, which is 2 · column + side.
 
-    It did so from the bounds before this round or, if `chained`, from others of this round too.
+    It did so from the bounds before this round.
     """
 
     bound: Ints
     reason: Ints
-    chained: bool = False
 
 
 class Tightening(NamedTuple):
@@ -76,35 +73,15 @@ def presolve(equations: Equations, deadline: Deadline) -> Presolved:
         if deadline.expired:
             break
         spent = work > _MOST_PASSES * matrix.nnz
-        if len(state.rounds) < _FREE_ROUNDS or not (spent or len(sums.column) < overhead):
-            state.rounds.append(sums.tighten())
-        elif not spent and (chained := _chained(state)):
-            state.rounds.append(chained)
-            work += matrix.nnz
-        else:
+        if len(state.rounds) >= _FREE_ROUNDS and (spent or len(sums.column) < overhead):
             break
+        state.rounds.append(sums.tighten())
         # Only equations with a changed column can say anything new.
         changed = _distinct(state.rounds[-1].bound // 2, matrix.shape[1])
         touched = by_column.indices[gather(by_column.indptr, changed)[0]]
-        if state.rounds[-1].chained:
-            touched = np.append(touched, active)
         active = _distinct(touched, len(equations.totals))
         active = active[~refuted(state, equations.group[active])]
     return state
-
-
-def _chained(state: Presolved) -> Round | None:
-    """Fix the columns along chains, and return the round; or None if there are none."""
-    equations, lower, upper = state.equations, state.lower, state.upper
-    if upper.dtype != np.int64 or np.count_nonzero(lower < upper) < _LEAST_FOR_CHAINS:
-        return None
-    column, value, reason = follow_chains(equations, lower, upper, ~refuted(state, equations.group))
-    if not len(column):
-        return None
-    rises, falls = value > lower[column], value < upper[column]
-    lower[column] = upper[column] = value
-    bounds = np.concatenate([2 * column[rises] + LOWER, 2 * column[falls] + UPPER])
-    return Round(bounds, np.concatenate([reason[rises], reason[falls]]), chained=True)
 
 
 def refuted(state: Presolved, groups: Ints) -> Mask:

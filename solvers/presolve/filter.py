@@ -71,8 +71,8 @@ class Terms(NamedTuple):
     copies: Ints
 
 
-def check_size(corpus: Corpus, limit: int = MOST_PAIRS) -> int:
-    """Return a bound on the pairs that the filter starts from, or refuse if they are too many."""
+def check_size(corpus: Corpus, limit: int = MOST_PAIRS) -> None:
+    """Refuse a corpus on which the filter would start from too many pairs."""
     A = corpus.A
     sizes = np.minimum(np.diff(corpus.B.indptr[corpus.offsets]), len(corpus.sememes))
     pairs = len(corpus.morphemes) * int(sizes.max(initial=0))
@@ -86,7 +86,6 @@ def check_size(corpus: Corpus, limit: int = MOST_PAIRS) -> int:
             f"sememes of its shortest meaning gives {pairs:,} pairs, past the limit of "
             f"{limit:,}; split the lines into sentences, or leave out the longest"
         )
-    return pairs
 
 
 def first_pairs(occurrences: Occurrences, cells: Cells) -> Unknowns:

@@ -92,9 +92,7 @@ class Trail:
             equation = int(reasons[place])
             row = slice(*matrix.indptr[equation : equation + 2])
             positive = matrix.data[row][matrix.indices[row].searchsorted(column)] > 0
-            made = int(keys[place] % span)
-            rounds = made + self._presolved.rounds[made].chained
-            return [Tightening(equation, side ^ bool(positive), rounds)]
+            return [Tightening(equation, side ^ bool(positive), int(keys[place] % span))]
         if side == UPPER and column < len(unknowns.upper):
             pair = int(unknowns.morpheme[column]), int(unknowns.sememe[column])
             data[self._capping_datum(*pair, int(unknowns.upper[column]), data)] = None

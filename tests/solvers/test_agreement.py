@@ -117,7 +117,6 @@ def treat_as_large(monkeypatch):
     monkeypatch.setattr(redundancy, "_OCCURRENCES", 1)
     monkeypatch.setattr(symmetry, "_PAIRS_IN_A_LINE", 0)
     monkeypatch.setattr(propagation, "_FREE_ROUNDS", 0)
-    monkeypatch.setattr(propagation, "_LEAST_FOR_CHAINS", 0)
     monkeypatch.setattr(sparse, "_WORTH_COUNTING", 1)
     for module in propagation, equations, filter, redundancy, split:
         monkeypatch.setattr(module, "BATCH", 8)
@@ -195,7 +194,6 @@ lines = strategies.tuples(words, strategies.integers(0, 3).map(lambda n: {"X": n
 def test_chains_agree_with_brute_force(pairs):
     with pytest.MonkeyPatch.context() as monkeypatch:
         monkeypatch.setattr(propagation, "_FREE_ROUNDS", 0)
-        monkeypatch.setattr(propagation, "_LEAST_FOR_CHAINS", 0)
         corpus = lexground.Corpus.from_pairs(pairs)
         assert_agrees(lexground.solve(corpus, timeout=None), corpus)
 

@@ -3,7 +3,6 @@
 import tracemalloc
 from collections import Counter
 from math import prod
-from random import Random
 
 import pytest
 
@@ -18,7 +17,6 @@ from lexground.solvers.fitting.best import best_fit
 from lexground.solvers.fitting.known import KnownCounts
 from lexground.solvers.oracle import equivalence_class
 from lexground.solvers.presolve import filter, redundancy
-from lexground.solvers.presolve.bounds import presolve
 from lexground.solvers.presolve.equations import encode
 
 
@@ -99,16 +97,6 @@ def test_fit_sets_up_with_few_copies_of_the_corpus():
     finally:
         tracemalloc.stop()
     assert peak < 2.5 * size
-
-
-def test_a_chain_is_followed_in_a_few_rounds():
-    pairs = chain(2000, first={"X": 2}, link={"X": 5})
-    Random(0).shuffle(pairs)
-    corpus = Corpus.from_pairs(pairs)
-    state = presolve(encode(corpus, NO_PRIOR), Deadline())
-    assert len(state.rounds) < 20 and (state.lower == state.upper).all()
-    [mu] = lexground.solve(corpus)
-    assert all(mu[f"w{i}"] == {"X": 2 + i % 2} for i in range(2001))
 
 
 def test_a_chain_that_ends_wrongly_is_one_minimal_conflict():

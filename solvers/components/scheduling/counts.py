@@ -1,13 +1,14 @@
 """Counting the solutions of one part: a series for one equation, and otherwise a race."""
 
 import random
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from functools import cache, partial
 from itertools import chain
 from math import prod
 from typing import TypeVar
 
 from lexground.runtime.deadline import Cause, Deadline, Undecided
+from lexground.runtime.turns import Contender, take_turns
 from lexground.solvers.components.counting import generating_function, sampling
 from lexground.solvers.components.counting.component_caching import count_by_decomposition
 from lexground.solvers.components.counting.counted import MEMORY, Counted, Counting, pick
@@ -35,17 +36,15 @@ def first_answer(
     handicaps: Mapping[Generator[int, None, Answer | None], int], deadline: Deadline
 ) -> Answer:
     """Let methods take turns, the work of each weighted by its handicap, until one answers."""
-    charged = {method: 1000 * handicap for method, handicap in handicaps.items()}
-    while charged:
-        deadline.check()
-        method = min(charged, key=charged.__getitem__)
-        try:
-            charged[method] += next(method) * handicaps[method]
-        except StopIteration as end:
-            answer: Answer | None = end.value
-            if answer is not None:
-                return answer
-            del charged[method]
+
+    def steps(method: Generator[int, None, Answer | None]) -> Iterator[int | tuple[Answer]]:
+        if (answer := (yield from method)) is not None:
+            yield (answer,)
+
+    contenders = [Contender(steps(method), each, 1000 * each) for method, each in handicaps.items()]
+    for _, step in take_turns(contenders, deadline):
+        if isinstance(step, tuple):
+            return step[0]
     raise Undecided("no method can count this component within its budget of memory", Cause.MEMORY)
 
 

@@ -6,11 +6,11 @@ a constant factor. The system's shape decides how long each turn is.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 from lexground.runtime.deadline import Deadline
 from lexground.runtime.errors import InputError
-from lexground.solvers.components.search import clause_learning, relaxation, subset_sums
+from lexground.runtime.turns import Contender, take_turns
+from lexground.solvers.components.search import clause_learning, relaxation
 from lexground.solvers.components.search.depth_first import Method, Query, Steps, TreeSearch
 from lexground.solvers.components.search.lattice import LatticeSearch
 from lexground.solvers.system import Point, System
@@ -36,8 +36,8 @@ _Maker = Callable[[System, Deadline], Method]
 
 
 @dataclass(eq=False)
-class _Contender:
-    """A method, made when its turn first comes. The one with the least `charged` runs next."""
+class _Entrant:
+    """A method, made when its turn first comes. What it is `charged` lasts from query to query."""
 
     make: _Maker
     handicap: int
@@ -50,13 +50,7 @@ class Race:
 
     def __init__(self, system: System, deadline: Deadline) -> None:
         self._system, self._deadline = system, deadline
-        self._plain = _Contender(TreeSearch, _PLAUSIBLE, 0)
-        self._contenders: list[_Contender] = []
-        self._size = sum([len(equation.columns) for equation in system.equations])
-        # Plain search alone has this long, so that easy systems never load a solver.
-        self._head_start = _PLAUSIBLE * (2000 + self._size)
-        if self._size >= _NEVER_EASY and self._dense:
-            self._head_start = 0
+        self._entrants = list(_by_shape(system))
 
     def points(self, query: Query) -> Iterator[Point]:
         """Yield each solution once."""
@@ -64,76 +58,66 @@ class Race:
 
     def steps(self, query: Query) -> Steps:
         """Yield each solution once, and the work between them. May raise `Undecided`."""
-        running: dict[_Contender, Steps] = {}
-        owed: dict[_Contender, int] = {}
-        seen = set()
-        while True:
-            self._deadline.check()
-            contender = self._next_contender()
-            if contender not in running:
-                contender.method = contender.method or contender.make(self._system, self._deadline)
-                running[contender], owed[contender] = contender.method.steps(query), 0
-            try:
-                step = next(running[contender], None)
-            except InputError:
-                # Z3 cannot be loaded. The other methods are complete without it.
-                self._contenders.remove(contender)
+        running = {
+            Contender[Point](self._run(entrant, query), entrant.handicap, entrant.charged): entrant
+            for entrant in self._entrants
+        }
+        paid, seen = {contender: contender.charged for contender in running}, set()
+        for contender, step in take_turns(running, self._deadline):
+            if running[contender] not in self._entrants or step in seen:
                 continue
-            if isinstance(step, int):
-                contender.charged += step * contender.handicap
-                owed[contender] += step * contender.handicap
-                yield step
-            elif step not in seen:
-                contender.charged -= owed[contender] - owed[contender] // _DISCOUNT
-                owed[contender] = 0
-                if step is None:
-                    return
+            if not isinstance(step, int):
+                paid[contender] += (contender.charged - paid[contender]) // _DISCOUNT
+                contender.charged = paid[contender]
                 seen.add(step)
-                yield step
+            running[contender].charged = contender.charged
+            if step is None:
+                return
+            yield step
 
-    def _next_contender(self) -> _Contender:
-        if self._plain.charged < self._head_start:
-            return self._plain
-        self._contenders = self._contenders or self._by_shape()
-        return min(self._contenders, key=lambda contender: contender.charged)
+    def _run(self, entrant: _Entrant, query: Query) -> Steps:
+        entrant.method = entrant.method or entrant.make(self._system, self._deadline)
+        try:
+            yield from entrant.method.steps(query)
+        except InputError:
+            # Z3 cannot be loaded. The other methods are complete without it.
+            self._entrants = [other for other in self._entrants if other is not entrant]
 
-    @cached_property
-    def _dense(self) -> bool:
-        equations = self._system.equations
-        if self._size < _LONG * len(equations):
-            return False
-        taken = sorted(abs(e.total) // min(map(abs, e.coefficients)) for e in equations)
-        return taken[len(taken) // 2] >= _LOOSE
 
-    def _by_shape(self) -> list[_Contender]:
-        """Give each method that applies a handicap. One that is slow to load starts later."""
-        system, contenders = self._system, [self._plain]
-        if not system.equations:
-            return contenders
-        if subset_sums.suits(system):
-            return [_Contender(subset_sums.SubsetSums, _SUITED, 0)]
+def _is_dense(system: System, size: int) -> bool:
+    if size < _LONG * len(system.equations):
+        return False
+    taken = sorted(abs(e.total) // min(map(abs, e.coefficients)) for e in system.equations)
+    return taken[len(taken) // 2] >= _LOOSE
 
-        largest = max(*system.upper, *(abs(a) for e in system.equations for a in e.coefficients))
-        large = largest > _LARGE
-        if dense := self._dense:
-            self._plain.handicap = _UNLIKELY
-            self._plain.charged += _UNLIKELY * self._size
 
-        def enter(make: _Maker, handicap: int, loading: int) -> None:
-            contenders.append(_Contender(make, handicap, self._head_start + handicap * loading))
+def _by_shape(system: System) -> Iterator[_Entrant]:
+    """Give each method that applies a handicap. One that is slow to load starts later."""
+    if not system.equations:
+        yield _Entrant(TreeSearch, _SUITED, 0)
+        return
+    size = sum([len(equation.columns) for equation in system.equations])
+    largest = max(*system.upper, *(abs(a) for e in system.equations for a in e.coefficients))
+    large, dense = largest > _LARGE, _is_dense(system, size)
+    # Plain search alone has a head start, so that easy systems never load a solver.
+    plain, hard = _UNLIKELY if dense else _PLAUSIBLE, dense and size >= _NEVER_EASY
+    head_start = 0 if hard else plain * (2000 + size)
+    yield _Entrant(TreeSearch, plain, plain * size if hard else 0)
 
-        literals = clause_learning.literals(system)
-        if sum(literals) <= clause_learning.LARGEST and max(literals) <= clause_learning.WIDEST:
-            if dense and not large and len(system.upper) >= _WIDE * len(system.equations):
-                enter(clause_learning.ClauseLearning, _SUITED, -_LEAD)
-            else:
-                handicap = _UNLIKELY if dense or large else _SUITED
-                enter(clause_learning.ClauseLearning, handicap, 20_000 + 60 * sum(literals))
-        if largest <= relaxation.LARGEST:
-            handicap = _SUITED if dense and not large else _PLAUSIBLE
-            enter(relaxation.GuidedSearch, handicap, 5000 + 10 * self._size)
-        # Algebra sees at once a wrong parity that defeats the rest, so its first turn comes early.
-        thin = len(system.upper) - len(system.equations) <= _THIN
-        handicap = _SUITED if large or thin else _UNLIKELY
-        enter(LatticeSearch, handicap, (30_000 + 100 * self._size) // handicap)
-        return contenders
+    def entrant(make: _Maker, handicap: int, loading: int) -> _Entrant:
+        return _Entrant(make, handicap, head_start + handicap * loading)
+
+    literals = clause_learning.literals(system)
+    if sum(literals) <= clause_learning.LARGEST and max(literals) <= clause_learning.WIDEST:
+        if hard and not large and len(system.upper) >= _WIDE * len(system.equations):
+            yield entrant(clause_learning.ClauseLearning, _SUITED, -_LEAD)
+        else:
+            handicap = _UNLIKELY if dense or large else _SUITED
+            yield entrant(clause_learning.ClauseLearning, handicap, 20_000 + 60 * sum(literals))
+    if largest <= relaxation.LARGEST:
+        handicap = _SUITED if dense and not large else _PLAUSIBLE
+        yield entrant(relaxation.GuidedSearch, handicap, 5000 + 10 * size)
+    # Algebra sees at once a wrong parity that defeats the rest, so its first turn comes early.
+    thin = len(system.upper) - len(system.equations) <= _THIN
+    handicap = _SUITED if large or thin else _UNLIKELY
+    yield entrant(LatticeSearch, handicap, (30_000 + 100 * size) // handicap)

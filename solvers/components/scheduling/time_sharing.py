@@ -14,8 +14,8 @@ _FIRST_SLICE = 1.0
 _LEAST_SLICE = 0.02
 # Slices halve as they are used up, so those of one goal waste at most an eighth of the time.
 _FOR_A_FIRST_SLICE = 1 / 16
-# Stopping a little early leaves time to hand back, check and report what is proved.
-_FOR_CLOSING, _CLOSING_SECONDS = 1 / 20, 0.5
+# Workers stop a little early, or what they have proved would be lost with them.
+_FOR_WORKERS = 0.95
 # Each may fill its budget of memory.
 _MOST_WORKERS = 8
 
@@ -57,7 +57,7 @@ def _in_rounds(
     """Give each an equal share of the time left, and again to those that used theirs up."""
     parallel = len(hard) > 1 and deadline.remaining > 2 * _FIRST_SLICE
     workers = min(cores(), len(hard), _MOST_WORKERS) if parallel else 1
-    closing = Deadline(deadline.moment - min(_CLOSING_SECONDS, deadline.remaining * _FOR_CLOSING))
+    closing = deadline.share(_FOR_WORKERS) if workers > 1 else deadline
     with process_pool(workers) if workers > 1 else nullcontext() as pool:
         while hard and not closing.expired:
             seconds = max(_LEAST_SLICE, closing.remaining / -(-len(hard) // workers))

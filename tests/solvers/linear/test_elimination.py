@@ -14,7 +14,6 @@ from lexground.solvers.linear import (
     general_solution,
     modular,
     schur,
-    small,
     substitution,
 )
 from lexground.solvers.linear import kernel as kernels
@@ -113,8 +112,7 @@ SHAPES = [
 
 @pytest.mark.parametrize("seeds", [range(5), pytest.param(range(5, 60), marks=pytest.mark.slow)])
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("small_width", [0, 1500])
-def test_rank_rows_and_kernel_agree_with_flint(shape, seeds, small_width, monkeypatch):
+def test_rank_rows_and_kernel_agree_with_flint(shape, seeds, monkeypatch):
     for seed in seeds:
         # Tight limits take the paths that otherwise only huge matrices reach.
         monkeypatch.setattr(schur, "MAX_WIDTH", [6000, 6000, 34, 6000, 0][seed % 5])
@@ -124,7 +122,6 @@ def test_rank_rows_and_kernel_agree_with_flint(shape, seeds, small_width, monkey
         monkeypatch.setattr(modular, "_SLICE", [256, 20][seed % 2])
         monkeypatch.setattr(kernels, "_PRODUCTS_AT_ONCE", [2**24, 100][seed % 2])
         monkeypatch.setattr(substitution, "_FEW_ROWS", [0, 0, 0, 150][seed % 4])
-        monkeypatch.setattr(small, "MAX_WIDTH", small_width)
         dense = shape(np.random.default_rng(seed))
         exact = fmpz_mat(dense.tolist())
         found = eliminate(csr_array(dense), NEVER)
