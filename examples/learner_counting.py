@@ -15,6 +15,3 @@ class Counting:
 
     def belief(self):
         return Belief.maps(self.maps)
-
-    def state(self):
-        return frozenset(self.maps), min(self.heard, 500)

@@ -1,7 +1,6 @@
 """Meaning maps and S-equivalence (section 2 of the paper)."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import ItemsView, Iterable, Iterator, Mapping, ValuesView
 from dataclasses import dataclass
 
 from lexground.formal.multiset import EMPTY, Multiset
@@ -40,6 +39,16 @@ class MeaningMap(Mapping[str, Multiset]):
     def __len__(self) -> int:
         return len(self._meanings)
 
+    # Mapping's own versions of these go through `__getitem__`, which searches spend most time in.
+    def __contains__(self, morpheme: object) -> bool:
+        return morpheme in self._meanings
+
+    def items(self) -> ItemsView[str, Multiset]:
+        return self._meanings.items()
+
+    def values(self) -> ValuesView[Multiset]:
+        return self._meanings.values()
+
     def __hash__(self) -> int:
         return hash(frozenset(self._meanings.items()))
 
@@ -50,10 +59,11 @@ class MeaningMap(Mapping[str, Multiset]):
         return "; ".join(f"{w} -> {m}" for w, m in self.items())
 
     def __call__(self, sentence: BagLike) -> Multiset:
-        total: Counter[str] = Counter()
-        for morpheme, copies in Multiset(sentence).items():
+        total: dict[str, int] = {}
+        bag = sentence if isinstance(sentence, Multiset) else Multiset(sentence)
+        for morpheme, copies in bag.items():
             for sememe, count in self._meanings[morpheme].items():
-                total[sememe] += copies * count
+                total[sememe] = total.get(sememe, 0) + copies * count
         return Multiset(total)
 
     def amended(self, meanings: Mapping[str, BagLike]) -> "MeaningMap":

@@ -51,6 +51,10 @@ class Multiset(dict[str, int]):
     def __mul__(self, copies: int) -> "Multiset":
         return Multiset({z: n * copies for z, n in self.items()})
 
+    def __floordiv__(self, copies: int) -> "Multiset":
+        """Return the largest multiset of which this one holds so many copies."""
+        return Multiset({z: n // copies for z, n in self.items()})
+
     def __le__(self, other: "Multiset") -> bool:
         return all(n <= other[z] for z, n in self.items())
 

@@ -9,13 +9,22 @@ proved
 
 from lexground.formal.corpus import Datum
 from lexground.formal.learners.algorithm1 import Algorithm1
-from lexground.formal.learners.algorithm2 import Algorithm2Literal, hypotheses, joins
+from lexground.formal.learners.algorithm2 import Algorithm2Literal
+from lexground.formal.learners.protocol import Belief
 from lexground.formal.meaning_map import MeaningMap
 from lexground.formal.multiset import Multiset
-from lexground.verification.claims.claim import Claim, Outcome, assume
+from lexground.verification.claims.claim import Claim, Outcome
 from lexground.verification.claims.decorators import claim, example
 from lexground.verification.claims.prove import prove
-from lexground.verification.claims.quantifiers import identifies, maps, meanings, on_every_text
+from lexground.verification.claims.quantifiers import (
+    assume,
+    hypotheses,
+    identifies,
+    joins,
+    maps,
+    meanings,
+    on_every_text,
+)
 from lexground.verification.claims.scope import UNBOUNDED, exactly
 from lexground.verification.claims.things import (
     CandidateText,
@@ -31,6 +40,7 @@ __all__ = [
     "UNBOUNDED",
     "Algorithm1",
     "Algorithm2Literal",
+    "Belief",
     "CandidateText",
     "Claim",
     "Datum",

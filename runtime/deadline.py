@@ -22,6 +22,7 @@ class Cause(StrEnum):
     EFFORT = "effort"
     SOLVER = "solver"
     WORKER = "worker"
+    OPAQUE = "opaque"
 
     @property
     def advice(self) -> str:
@@ -32,6 +33,7 @@ class Cause(StrEnum):
             Cause.EFFORT: "the search reached its fixed limit of steps",
             Cause.SOLVER: "the solver gave up without an answer",
             Cause.WORKER: "a worker process died, perhaps for want of memory",
+            Cause.OPAQUE: "part of the learner's state cannot be seen into",
         }[self]
 
 

@@ -1,13 +1,13 @@
 """Users' Python files: running one, and saying where it failed."""
 
+import ast
 import linecache
 import os
-import site
 import sys
 import sysconfig
 import traceback
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import decode_source
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -16,6 +16,8 @@ from typing import Any
 from lexground.runtime.errors import InputError
 
 _MODULE = "__lexground_script__"
+# The names of the folders that libraries are installed in.
+INSTALLED = frozenset(["site-packages", "dist-packages"])
 
 
 def run_script(source: bytes, filename: str) -> ModuleType:
@@ -23,7 +25,7 @@ def run_script(source: bytes, filename: str) -> ModuleType:
     module = sys.modules[_MODULE] = ModuleType(_MODULE)
     module.__file__ = filename
     try:
-        register_script(source, filename)
+        _register(source, filename)
         exec(compile(source, filename, "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:
         raise InputError(f"cannot load {describe(error, filename)}") from error
@@ -34,7 +36,7 @@ def run_script(source: bytes, filename: str) -> ModuleType:
     return module
 
 
-def register_script(source: bytes, filename: str) -> None:
+def _register(source: bytes, filename: str) -> None:
     """Make a script's neighbours importable, and its lines readable even if it came by a pipe."""
     if (folder := str(Path(filename).resolve().parent)) not in sys.path:
         sys.path.append(folder)
@@ -60,13 +62,42 @@ def file_of(code: CodeType, module: Mapping[str, Any]) -> str:
     return str(module.get("__file__", code.co_filename)) if forgotten else code.co_filename
 
 
+def definition_of(function: Any) -> ast.FunctionDef | ast.Lambda | None:
+    """Return a function's syntax tree, if its source is at hand."""
+    code = function.__code__
+    filename = file_of(code, function.__globals__)
+    source = "".join(linecache.getlines(filename, function.__globals__))
+    found = [
+        node
+        for node in _functions_in(source)
+        if getattr(node, "name", "<lambda>") == code.co_name
+        and min(n.lineno for n in [node, *getattr(node, "decorator_list", ())])
+        == code.co_firstlineno
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+@lru_cache(maxsize=16)
+def _functions_in(source: str) -> list[ast.FunctionDef | ast.Lambda]:
+    try:
+        tree = ast.parse(source)
+    except SyntaxError:
+        return []
+    return [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef | ast.Lambda)]
+
+
 def is_users(module: Mapping[str, Any]) -> bool:
     """Say whether a module, given by its globals, has a file outside lexground and libraries."""
     file, package = module.get("__file__"), str(module.get("__package__")).partition(".")[0]
-    return isinstance(file, str) and not file.startswith(_libraries()) and package != "lexground"
+    return isinstance(file, str) and is_users_file(file) and package != "lexground"
+
+
+def is_users_file(path: str) -> bool:
+    """Say whether a file lies outside Python and its installed libraries."""
+    installed = not INSTALLED.isdisjoint(path.split(os.sep))
+    return not (installed or path.startswith(_pythons_own()))
 
 
 @cache
-def _libraries() -> tuple[str, ...]:
-    folders = [sysconfig.get_path("stdlib"), sysconfig.get_path("scripts"), *site.getsitepackages()]
-    return tuple(folder + os.sep for folder in [*folders, site.getusersitepackages()])
+def _pythons_own() -> tuple[str, ...]:
+    return tuple(sysconfig.get_path(part) + os.sep for part in ("stdlib", "platstdlib", "scripts"))

@@ -3,18 +3,22 @@
 import json
 import os
 import pickle
+import sys
 import time
+import uuid
 from collections.abc import Callable, Generator, Iterable, Iterator, Sized
 from concurrent.futures import Executor
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from copy import copy
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, islice
 from typing import Any, Self
 
-from lexground.runtime.checkpoint import Checkpoint, own_code, sources
+from lexground.runtime.checkpoint import Checkpoint, noting_reads, own_code, sources
 from lexground.runtime.deadline import Deadline
 from lexground.runtime.errors import InputError
+from lexground.runtime.isolation import end_job, run_isolated
 from lexground.runtime.pickling import dumps, fingerprint
 from lexground.runtime.result import plain, restored
 from lexground.runtime.workers import (
@@ -42,7 +46,7 @@ class Sweep:
     once it proves long. Under a deadline they run in workers from the start, because users' code
     that hangs can be stopped only by killing its process. With a `checkpoint` file, each result is
     saved as it arrives, and a later sweep of the same function, on the same task, with the same
-    source code, reads it back.
+    code and the same files read, reads it back.
 
     >>> with Sweep() as sweep:
     ...     list(sweep.map(abs, [-1, 2]))
@@ -69,6 +73,10 @@ class Sweep:
         self._pool = self._pool or self._cleanup.enter_context(process_pool())
         return self._pool
 
+    def noting_reads(self) -> AbstractContextManager[None]:
+        """Bind all later results to the files that are read meanwhile, as by a user's script."""
+        return noting_reads(self._saved.read) if self._saved else nullcontext()
+
     def with_grace(self) -> "Sweep":
         """Return a sweep on the same workers for a short last step, even past the deadline."""
         late = copy(self)
@@ -84,6 +92,7 @@ class Sweep:
         *,
         total: int | None = None,
         skip_lost: bool = False,
+        isolating: str | None = None,
     ) -> Generator[Any, None, None]:
         """Yield `function(task)` for each task, in order; raise `Undecided` at the deadline.
 
@@ -93,11 +102,23 @@ class Sweep:
         `total` says how many a generator has.
 
         A task whose worker dies raises `Undecided` in its turn or, with `skip_lost`, at the end.
+
+        `isolating` names the user's module that the function comes from. The tasks then run in
+        processes that run nothing else, so that they neither find nor leave any state.
         """
+        job = _Job(function, self._saved is not None, isolating, self.deadline, uuid.uuid4().hex)
+        try:
+            yield from self._in_order(job, tasks, returns, total, skip_lost)
+        finally:
+            end_job(job.name)
+
+    def _in_order(
+        self, job: "_Job", tasks: Iterable[Any], returns: Any, total: int | None, skip_lost: bool
+    ) -> Iterator[Any]:
         total = len(tasks) if isinstance(tasks, Sized) else total
         early: dict[int, Any] = {}
         done, lost = 0, None
-        for position, result in self._results(function, tasks, total, returns):
+        for position, result in self._results(job, tasks, total, returns):
             early[position] = result
             self.progress(done + len(early), total)
             while done in early:
@@ -112,18 +133,14 @@ class Sweep:
             raise lost
 
     def _results(
-        self,
-        function: Callable[[Task], Any],
-        tasks: Iterable[Task],
-        total: int | None,
-        returns: Any,
+        self, job: "_Job", tasks: Iterable[Task], total: int | None, returns: Any
     ) -> Iterator[tuple[int, Any]]:
         """Yield each task's position and result, as soon as it is read back or computed."""
         saved = self._saved
         if saved is None:
-            yield from self._compute(_Job(function), iter(tasks), total)
+            yield from self._compute(job, iter(tasks), total)
             return
-        question = fingerprint((own_code(), function))
+        question = fingerprint((own_code(), job.function))
         keyed = ((n, fingerprint((question, task)), task) for n, task in enumerate(tasks))
         recalled: list[tuple[int, Any]] = []
         sent: list[tuple[int, str]] = []
@@ -147,7 +164,7 @@ class Sweep:
             yield recalled.pop()
         else:
             return
-        job, left = _Job(function, note_sources=True), total and total - first[0]
+        left = total and total - first[0]
         for index, result in self._compute(job, unsaved(chain([first], keyed)), left):
             position, key = sent[index]
             if not isinstance(result, Lost):
@@ -162,7 +179,7 @@ class Sweep:
         self, job: "_Job", tasks: Iterator[Any], total: int | None
     ) -> Iterator[tuple[int, Any]]:
         executor, done = self.executor, 0
-        if executor is None and self.deadline.limited:
+        if executor is None and self.deadline.limited and not job.isolating:
             executor = self._workers_for(job)
         elif executor is None:
             start = time.monotonic()
@@ -190,27 +207,47 @@ class Sweep:
         return self.pool if arrived else None
 
 
+@dataclass
 class _Job:
     """A function that is pickled once, and by value if it is a script's."""
 
-    def __init__(self, function: Callable[[Any], Any], note_sources: bool = False) -> None:
-        self._function, self._note_sources = function, note_sources
-        self._pickled = b""
+    function: Callable[[Any], Any]
+    note_sources: bool
+    isolating: str | None
+    deadline: Deadline
+    name: str
+    _pickled: bytes = b""
 
     def __call__(self, task: Any) -> Any:
-        result = self._function(task)
-        return (result, sources()) if self._note_sources else result
+        work = partial(_with_sources, self.function) if self.note_sources else self.function
+        if self.isolating is None:
+            return work(task)
+        return run_isolated(self.name, work, task, self.deadline, sys.modules.get(self.isolating))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (self.pickled(), self._note_sources)
+        return _unpickle, (
+            self.pickled(),
+            self.note_sources,
+            self.isolating,
+            self.deadline,
+            self.name,
+        )
 
     def pickled(self) -> bytes:
-        self._pickled = self._pickled or dumps(self._function)
+        self._pickled = self._pickled or dumps(self.function)
         return self._pickled
 
 
-def _unpickle(function: bytes, note_sources: bool) -> _Job:
-    return _Job(pickle.loads(function), note_sources)
+def _unpickle(function: bytes, *settings: Any) -> _Job:
+    return _Job(pickle.loads(function), *settings)
+
+
+def _with_sources(function: Callable[[Any], Any], task: Any) -> tuple[Any, dict[str, str]]:
+    """Return a task's result, with the digests of the user's files that it may rest on."""
+    read: dict[str, str] = {}
+    with noting_reads(read):
+        result = function(task)
+    return result, read | sources()
 
 
 def _arrives(function: bytes) -> bool:

@@ -43,7 +43,8 @@ _SIZES = {
 _EXITS = {True: Exit.ANSWERED, False: Exit.NO, None: Exit.UNDECIDED}
 
 _SAMPLED = {True: "yes", False: "no", None: "undecided"}
-_DECIDED = {True: "proved", False: "refuted", None: "undecided"}
+_DECIDED = {False: "refuted", None: "undecided"}
+_TRUSTING = ", if its state() leaves nothing out"
 _DATA, _MORPHEMES = 16, 16
 _TERMS = {
     "text": "Data in the order in which a learner hears them.",
@@ -74,6 +75,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="prove or refute for all texts within the bounds, or over the data of FILE",
     )
+    add(
+        "--trust-state",
+        action="store_true",
+        help="with --every-text, tell states apart by the learner's state(): quicker, but no proof",
+    )
     for name, purpose in _SIZES.items():
         sampled, bound = SAMPLE_DEFAULTS.get(name), getattr(Bounds(), name, None)
         both = f"{sampled}; {bound} with --every-text" if sampled and bound else None
@@ -96,14 +102,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace, corpus: Corpus | None = None) -> Answer:
     (recipe,) = protect_learners(arguments, [arguments.learner])
-    passed_on = ("require", "every_text", "scene", "assume", "patience", "timeout", "seed", *_SIZES)
+    passed_on = ("require", "every_text", "trust_state", "scene", "assume", "patience", "timeout")
     with options.progress_bar("cases") as progress:
         result = crosscheck(
             recipe,
             corpus,
             known=options.known(arguments),
+            seed=arguments.seed,
             progress=progress,
-            **{name: getattr(arguments, name) for name in passed_on},
+            **{name: getattr(arguments, name) for name in (*passed_on, *_SIZES)},
         )
     lines, saved = [], None
     if result.passed is False and (result.failures[0].text or result.failures[0].loop):
@@ -136,9 +143,9 @@ def _save(failure: Failure, path: str | None) -> str:
 
 def _replay(arguments: argparse.Namespace, path: str, failure: Failure) -> str:
     words = ["lexground", "crosscheck", arguments.learner, path]
-    # Trying the saved text shows no loop, no second text and no fault of state().
+    # Trying the saved text shows no loop, no second text and no fault of state.
     if arguments.every_text and failure.property not in ("sound", "exact"):
-        words.append("--every-text")
+        words += ["--every-text", "--trust-state"] if arguments.trust_state else ["--every-text"]
     words += ["--known", arguments.known] if arguments.known else []
     words += ["--assume", *arguments.assume] if arguments.assume else []
     words += ["--scene"] if arguments.scene else []
@@ -151,7 +158,7 @@ def _replay(arguments: argparse.Namespace, path: str, failure: Failure) -> str:
 
 def sections(result: Crosscheck, *, all_failures: bool = False) -> Iterator[Section]:
     yield Verdict(_verdict(result))
-    words = _DECIDED if result.every_text else _SAMPLED
+    words = {True: _held(result.every_text), **_DECIDED} if result.every_text else _SAMPLED
     rows = ({"property": name, "holds": words[held]} for name, held in result.properties.items())
     yield Table("Properties", rows, heading="", header=False, joined=True)
     excused = [] if all_failures else [name for name in PROPERTIES if name not in result.require]
@@ -174,19 +181,21 @@ def sections(result: Crosscheck, *, all_failures: bool = False) -> Iterator[Sect
     yield Terms(_TERMS)
 
 
+def _held(found: EveryText) -> str:
+    return "holds" if found.trusted else "proved"
+
+
 def _verdict(result: Crosscheck) -> str:
     name, required, given = result.learner, " and ".join(result.require), _given(result)
+    trusting = _TRUSTING if result.every_text and result.every_text.trusted else ""
     if result.passed is False:
         return f"{name} fails: it {result.failures[0].verdict()}{given}."
     if result.every_text and result.passed:
         recurring = " whose data all recur for ever" if "convergent" in result.require else ""
         seeded = "" if result.seed is None else f" with seed {result.seed}"
-        trusted = "its state() is complete"
-        if left_out := result.every_text.left_out:
-            trusted = f"nothing that its state() leaves out ({', '.join(left_out)}) ever matters"
         return (
-            f"Proved: {name} is {required}{seeded} on every text{recurring} over "
-            f"{_scope(result)}{given}, if {trusted}."
+            f"{_held(result.every_text).capitalize()}: {name} is {required}{seeded} on every "
+            f"text{recurring} over {_scope(result)}{given}{trusting}."
         )
     if result.passed:
         tried = "prefix compared, but some were not" if result.skipped else "text tried"
@@ -196,11 +205,13 @@ def _verdict(result: Crosscheck) -> str:
         )
         return f"{name} passes: it is {required} on every {tried}{declined}{given}{unfit}."
     advice = result.cause.advice if result.cause else ""
+    if result.every_text:
+        advice = result.every_text.obstacle()
     if result.every_text and (covered := result.every_text.covered):
         return (
             f"Undecided: {name} is {required} on every text of up to "
-            f"{plural(covered, 'datum', 'data')} over {_scope(result)}{given}, if its state() is "
-            f"complete, but {advice}."
+            f"{plural(covered, 'datum', 'data')} over {_scope(result)}{given}{trusting}, "
+            f"but {advice}."
         )
     return f"Undecided: {name} was not tried on everything; {advice}."
 
@@ -230,8 +241,10 @@ def _failure(failure: Failure) -> Iterator[str]:
 def _explored(result: Crosscheck, found: EveryText) -> Iterator[str]:
     over = "" if result.passed else f", over {_scope(result)}"
     yield f"Explored {plural(found.states, 'pair')} of a state and a class of maps{over}."
-    if found.outcome == "undecided":
-        yield "Lower the bounds, or see whether state() holds something that grows for ever."
+    if found.unseen or (found.growing and not found.trusted):
+        yield "If that never matters, give the learner a method state() and add --trust-state."
+    elif found.outcome == "undecided":
+        yield "Lower the bounds, or see whether its state holds something that grows for ever."
 
 
 def _sampled(result: Crosscheck) -> Iterator[str]:
@@ -253,7 +266,10 @@ def _sampled(result: Crosscheck) -> Iterator[str]:
 
 
 def figure(result: Crosscheck) -> Figure:
-    held = Cell(DARK, "proved") if result.every_text else Cell(MEDIUM, "held on the texts tried")
+    found = result.every_text
+    held = Cell(MEDIUM, "held on the texts tried")
+    if found:
+        held = Cell(MEDIUM if found.trusted else DARK, _held(found))
     cells = {True: held, False: Cell(ALERT, "fails"), None: Cell(UNDECIDED, "undecided")}
     bars = [
         Bar(name, [(cells[outcome], 1)], "required" if name in result.require else "")
@@ -261,8 +277,8 @@ def figure(result: Crosscheck) -> Figure:
     ]
     panels: list[Panel] = [Bars(bars)]
     notes = [_verdict(result)]
-    if result.every_text and not result.passed:
-        notes.append(f"A proof covers {_scope(result)}, if the learner's state() is complete.")
+    if found and not result.passed:
+        notes.append(f"The search covers {_scope(result)}{_TRUSTING if found.trusted else ''}.")
     if result.passed is False:
         notes.append(clip(f"On the text that fails, it {result.failures[0].reason}", 240))
     if result.passed is False and (text := result.failures[0].text + result.failures[0].loop):

@@ -124,12 +124,16 @@ def _headline(claims: Sequence[ClaimResult]) -> str:
         limits.append(f"{vouched:,} assuming that names do not matter")
     if partly := sum(bool(f.unmet) for f in covered):
         limits.append(f"{partly:,} with sizes at which no case met the premises")
+    if trusting := sum(f.trusting for f in covered):
+        limits.append(f"{trusting:,} trusting a learner's state()")
+    if inner := sum(f.witness is not None and bool(f.inner_scopes) for f in claims):
+        limits.append(f"{inner:,} settled only within the bounds of an inner search")
     return f"{plural(len(claims), 'claim')}, {verdict}: {'; '.join([outcomes, *limits])}."
 
 
 def _searched(claims: Sequence[ClaimResult]) -> list[ClaimResult]:
     """Return the claims whose outcome rests on a finished search, and so holds only in a scope."""
-    return [claim for claim in claims if claim.outcome in _BOUNDED and claim.scope]
+    return [claim for claim in claims if claim.outcome in _BOUNDED and _scope(claim)]
 
 
 def _details(finding: ClaimResult) -> Iterator[str]:
@@ -150,6 +154,8 @@ def _details(finding: ClaimResult) -> Iterator[str]:
         if finding.reached:
             yield f"Reached {', '.join(f'{name} {n}' for name, n in finding.reached.items())}."
     yield from finding.failing_text
+    if finding.witness is not None and (inner := _inner(finding)):
+        yield f"This rests on: {'; '.join(inner)}."
     if finding.reason:
         yield f"{'Why' if finding.outcome == Outcome.UNDECIDED else 'Note'}: {finding.reason}."
 
@@ -161,14 +167,19 @@ def _scope(finding: ClaimResult) -> str:
         return f"{name} {least}" if least == most else f"{name} {least}-{most}"
 
     bounds = [bound(name, *ends) for name, ends in finding.scope.items()]
-    inner = [
+    if finding.repeats is False:
+        bounds.append("no repeats")
+    return "; ".join(filter(None, [", ".join(bounds), *_inner(finding)]))
+
+
+def _inner(finding: ClaimResult) -> list[str]:
+    """Return the bounds of the searches that a claim made itself."""
+    listed = (
         f"inner search over {plural(each['sememes'], 'sememe')}, "
         f"multiplicity at most {each['multiplicity']}"
         for each in finding.inner_scopes
-    ]
-    if finding.repeats is False:
-        bounds.append("no repeats")
-    return "; ".join(filter(None, [", ".join(bounds), *inner, *finding.texts]))
+    )
+    return [*listed, *finding.texts]
 
 
 def _either(sizes: Sequence[int]) -> str:

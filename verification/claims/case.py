@@ -12,7 +12,7 @@ from lexground.formal.meaning_map import MeaningMap
 from lexground.formal.multiset import Multiset
 from lexground.runtime.deadline import Deadline, Undecided
 from lexground.runtime.scripts import describe, file_of
-from lexground.verification.claims.claim import Claim, InnerBounds
+from lexground.verification.claims.claim import Claim, InnerBounds, OrderMatters
 from lexground.verification.claims.quantifiers import judging
 from lexground.verification.claims.things import (
     SentenceList,
@@ -46,6 +46,16 @@ class Case(NamedTuple):
         tokens = [sum(map(sum, rows)) for rows in (sentences, self.meanings)]
         return [self.morphemes, len(sentences), self.sememes, *tokens]
 
+    def in_order_of(self, arguments: Sequence[Any]) -> "Case":
+        """Return the same case, with its sets in the order that they have among the arguments."""
+        names = morpheme_names(self.morphemes)
+        holders = (thing for thing in arguments if not isinstance(thing, MeaningMap))
+        groups = [
+            [[s[w] for w in names] for s in thing] if isinstance(thing, SentenceSet) else group
+            for thing, group in zip(holders, self.groups, strict=True)
+        ]
+        return self._replace(groups=groups)
+
     def arguments(self, claim: Claim) -> list[Any]:
         groups = [list(map(sentence_of, map(tuple, group))) for group in self.groups]
         meanings = list(map(meaning_of, map(tuple, self.meanings)))
@@ -57,7 +67,8 @@ class Searched:
     """What a search of some cases found. No case that comes later is smaller than `floor`.
 
     All the cases have the same `sizes`. `inner` and `texts` have the bounds of the searches that
-    the claim made itself. `witness` is a counterexample or an example. `fault` says why the search
+    the claim made itself, and `trusting` says that one took a `state()` on trust.
+    `witness` is a counterexample or an example. `fault` says why the search
     cannot go on.
     """
 
@@ -67,6 +78,7 @@ class Searched:
     met: int = 0
     inner: list[InnerBounds] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
+    trusting: bool = False
     witness: Case | None = None
     fault: str | None = None
     asymmetric: bool = False
@@ -88,6 +100,9 @@ def recording(
         except BrokenCase as fault:
             searched.fault = str(fault)
     searched.inner, searched.texts = sorted(inner.maps), sorted(inner.texts)
+    searched.trusting = inner.trusting
+    if inner.stopped and not searched.fault:
+        searched.witness, searched.fault = None, f"an inner search gave no answer: {inner.stopped}"
 
 
 @lru_cache(maxsize=2**16)
@@ -146,7 +161,7 @@ def assemble(
     return [next(iter(column)) for column in columns]
 
 
-def verdict(claim: Claim, arguments: Sequence[Any]) -> bool | None:
+def verdict(claim: Claim, arguments: list[Any]) -> bool | None:
     """Judge a case of plain values. Whatever the claim raises becomes a `BrokenCase`."""
     try:
         return claim.judge(arguments)
@@ -154,7 +169,8 @@ def verdict(claim: Claim, arguments: Sequence[Any]) -> bool | None:
         raise
     except (Exception, SystemExit) as error:
         case = "; ".join(map("{} = {}".format, claim.parameters, arguments))
-        raise BrokenCase(raised(error, claim) + (f", on {case}" if case else "")) from error
+        reason = str(error) if isinstance(error, OrderMatters) else raised(error, claim)
+        raise BrokenCase(f"{reason}, on {case}" if case else reason) from error
 
 
 def raised(error: BaseException, claim: Claim) -> str:
@@ -175,9 +191,3 @@ def renamed(claim: Claim, case: Case, rng: random.Random) -> Case:
     order = [start + w for start in range(0, mapped, case.morphemes) for w in morphemes]
     rows = [*map(case.meanings.__getitem__, order), *case.meanings[mapped:]]
     return case._replace(groups=groups, meanings=[[row[z] for z in sememes] for row in rows])
-
-
-def with_sets_reversed(claim: Claim, case: Case) -> Case:
-    """Return the same case, with each set of sentences listed backwards."""
-    parts = zip(claim.sentence_kinds, case.groups, strict=True)
-    return case._replace(groups=[g[::-1] if kind is SentenceSet else g for kind, g in parts])

@@ -1,16 +1,22 @@
 """Claims: functions over typed things, with a scope and an expected outcome."""
 
+import ast
 import inspect
+import sys
+import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
+from itertools import islice, product
+from math import factorial, prod
 from typing import Any, Unpack
 
 import numpy as np
 
 from lexground.formal.meaning_map import MeaningMap
 from lexground.runtime.errors import InputError
+from lexground.runtime.scripts import definition_of, is_users
 from lexground.verification.claims.scope import Scope, ScopeOptions
 from lexground.verification.claims.things import (
     CandidateText,
@@ -26,6 +32,7 @@ Predicate = Callable[..., object]
 InnerBounds = tuple[int, int]
 
 KINDS = (Sentence, SentenceSet, SentenceList, Text, CandidateText, SceneText, MeaningMap)
+_MOST_ORDERS = factorial(8)
 
 
 class Outcome(StrEnum):
@@ -43,21 +50,20 @@ class Outcome(StrEnum):
         return self == expected or (self, expected) == (Outcome.PROVED, Outcome.HOLDS)
 
 
-class _Unmet(BaseException):
+class Unmet(BaseException):
     """A premise is false. It is no `Exception`, so that a claim's own handlers let it through."""
 
 
-def assume(premise: object) -> None:
-    """State a premise: a case in which it is false is neither for nor against the claim."""
-    if premise is not True and not _truth(premise, "assume was given"):
-        raise _Unmet
+class OrderMatters(Exception):
+    """A claim's verdict on a set rests on its order, or may. The message says how."""
 
 
 @dataclass(frozen=True, eq=False)
 class Claim:
     """A predicate that is true of every case in a scope or, if `existential`, of some case.
 
-    `listed` has the bounds of the maps and meanings that its script listed beforehand.
+    `listed` has the bounds of the maps and meanings that its script listed beforehand. If it
+    cannot be judged as it was meant, `flaw` says why.
     """
 
     function: Predicate
@@ -66,6 +72,7 @@ class Claim:
     options: ScopeOptions
     existential: bool
     listed: tuple[InnerBounds, ...] = ()
+    flaw: str | None = None
 
     def __post_init__(self) -> None:
         outcomes = ["found", "absent"] if self.existential else ["holds", "refuted"]
@@ -119,16 +126,84 @@ class Claim:
             self.scope.multiplicity is None and self.has_meanings
         )
 
-    def judge(self, arguments: Sequence[Any]) -> bool | None:
-        """Return the predicate's value on a case, or None if a premise is false."""
+    @cached_property
+    def sets(self) -> tuple[int, ...]:
+        """The places of the parameters that are sets."""
+        return tuple(i for i, kind in enumerate(self.parameters.values()) if kind is SentenceSet)
+
+    @property
+    def module(self) -> str | None:
+        """The user's module that defines the claim; None for one of lexground's own."""
+        module = self.function.__module__ or "__main__"
+        return None if module.startswith("lexground.") else module
+
+    def judge(self, arguments: list[Any]) -> bool | None:
+        """Return the predicate's value on a case, or None if a premise is false.
+
+        The value is False if it is so in any order of the sets, and `arguments` is left in that
+        order. A predicate that never goes through a set needs only one.
+        """
+        value = self.judge_as_given(arguments)
+        for place in self.sets:
+            if arguments[place].order_seen:
+                return self._in_other_orders(arguments, value)
+        return value
+
+    def judge_as_given(self, arguments: Sequence[Any]) -> bool | None:
         try:
             value = self.function(*arguments)
-        except _Unmet:
+        except Unmet:
             return None
-        return value is True or _truth(value, "it returned")
+        except AssertionError as error:
+            if self.existential or not self._is_own(error):
+                raise
+            return False
+        if value is None and self._only_asserts:
+            return True
+        return value is True or truth(value, "it returned")
+
+    def _in_other_orders(self, arguments: list[Any], first: bool | None) -> bool | None:
+        if first is False and not self.existential:
+            return False
+        sets = [arguments[place] for place in self.sets]
+        if prod(factorial(len(each)) for each in sets) > _MOST_ORDERS:
+            raise OrderMatters(
+                f"it goes through sets that have more than {_MOST_ORDERS:,} orders; "
+                "go through S.sorted() instead, or lower sentences"
+            )
+        values = {first}
+        for orders in islice(product(*([S, *S.other_orders()] for S in sets)), 1, None):
+            for place, S in zip(self.sets, orders, strict=True):
+                arguments[place] = S
+            values.add(self.judge_as_given(arguments))
+            if False in values and not self.existential:
+                return False
+        if self.existential and True in values and len(values) > 1:
+            raise OrderMatters(
+                "it is true of a set in one order and not in another; "
+                "make that parameter a SentenceList"
+            )
+        return next((value for value in (True, False) if value in values), None)
+
+    def _is_own(self, error: AssertionError) -> bool:
+        """Say whether an assertion is in the user's code. One in a library is a crash."""
+        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+        return frame.f_globals is self.function.__globals__ or is_users(frame.f_globals)
+
+    @cached_property
+    def _only_asserts(self) -> bool:
+        """Whether the function is written as a test is, so that returning nothing is a pass."""
+        node = definition_of(self.function)
+        if sys.flags.optimize or not isinstance(node, ast.FunctionDef):
+            return False
+        last: ast.stmt = node
+        while isinstance(last, ast.FunctionDef | ast.For | ast.While | ast.If | ast.With):
+            last = last.body[-1]
+        returns = (n for n in ast.walk(node) if isinstance(n, ast.Return) and n.value)
+        return isinstance(last, ast.Assert) and not any(returns)
 
 
-def _truth(value: object, source: str) -> bool:
+def truth(value: object, source: str) -> bool:
     # A forgotten `return`, or a generator in place of `all(…)`, must not count as an answer.
     if value is True or value is False or isinstance(value, np.bool_):
         return bool(value)

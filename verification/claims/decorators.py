@@ -12,9 +12,11 @@ from lexground.runtime.sweep import Sweep
 from lexground.verification.claims.claim import KINDS, Claim, Predicate
 from lexground.verification.claims.scope import ScopeOptions
 from lexground.verification.claims.settle import check_size, settle
+from lexground.verification.crosscheck.parts import outer_variables
 
 # While a script is read, this collects every claim that it defines, even under a reused name.
-defined: ContextVar[list[Claim]] = ContextVar("defined")
+# Each comes with the values that its outer variables had at the time.
+defined: ContextVar[dict[Claim, dict[str, object]]] = ContextVar("defined")
 
 
 class ClaimTest(Claim):
@@ -59,7 +61,7 @@ class _Decorator:
         made = ClaimTest(
             function, function.__name__, _parameters(function), options, self.existential
         )
-        defined.get([]).append(made)
+        defined.get({})[made] = outer_variables(function)
         return made
 
 

@@ -16,7 +16,6 @@ from lexground.formal.multiset import Multiset
 from lexground.runtime.arrays import Mask
 from lexground.runtime.deadline import Deadline
 from lexground.verification.claims.case import (
-    BrokenCase,
     Case,
     Searched,
     argument_columns,
@@ -25,7 +24,6 @@ from lexground.verification.claims.case import (
     renamed,
     sentence_of,
     verdict,
-    with_sets_reversed,
 )
 from lexground.verification.claims.claim import Claim
 from lexground.verification.claims.renamings import Rows, Universe, blocks, compare, vectors
@@ -35,8 +33,8 @@ from lexground.verification.claims.things import morpheme_names
 Columns = tuple[tuple[int, ...], ...]
 
 _BATCH = 1024
-# One case in this many, of each verdict, is judged again: under another naming if the search is up
-# to renaming, and otherwise with its sets in another order.
+# One case in this many, of each verdict, is judged again under another naming, if the search is up
+# to renaming.
 SPOT_CHECK = 32
 
 
@@ -126,22 +124,12 @@ def _search(
                 if len(stratum.shape) < 2:
                     searched.floor = witness.size
                 return
-            if seen[value] % SPOT_CHECK == 0:
-                if not symmetry:
-                    _require_no_order(claim, case(row))
-                elif verdict(claim, renamed(claim, case(row), rng).arguments(claim)) is not value:
+            if symmetry and seen[value] % SPOT_CHECK == 0:
+                other = renamed(claim, case(row), rng)
+                if verdict(claim, other.arguments(claim)) is not value:
                     searched.asymmetric = True
                     return
             seen[value] += 1
-
-
-def _require_no_order(claim: Claim, case: Case) -> None:
-    other = with_sets_reversed(claim, case)
-    if other != case and verdict(claim, other.arguments(claim)) is claim.existential:
-        raise BrokenCase(
-            "it depends on the order in which a set lists its sentences; "
-            "make that parameter a SentenceList, so that every order is tried"
-        )
 
 
 def _groups(stratum: Stratum, space: Universe) -> list[list[list[Multiset]]]:

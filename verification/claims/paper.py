@@ -14,9 +14,14 @@ from lexground.formal.learners.algorithm2 import Algorithm2Literal, hypotheses, 
 from lexground.formal.learners.partitions import count_hypotheses
 from lexground.formal.meaning_map import MeaningMap
 from lexground.formal.multiset import Multiset
-from lexground.verification.claims.claim import assume
 from lexground.verification.claims.decorators import claim
-from lexground.verification.claims.quantifiers import identifies, maps, meanings, on_every_text
+from lexground.verification.claims.quantifiers import (
+    assume,
+    identifies,
+    maps,
+    meanings,
+    on_every_text,
+)
 from lexground.verification.claims.scope import UNBOUNDED, ScopeOptions, exactly
 from lexground.verification.claims.things import (
     CandidateText,
@@ -56,7 +61,7 @@ def algorithm_2(text: Iterable[Datum]) -> list[list[MeaningMap]]:
 
 
 def learns(S: SentenceSet, mu: MeaningMap) -> bool:
-    return algorithm_1(Text.of(S, mu)) == mu
+    return algorithm_1(Text.of(S.sorted(), mu)) == mu
 
 
 def fixed_by(data: list[Datum]) -> dict[str, Multiset]:
@@ -84,7 +89,7 @@ def all_occur_alone(S: SentenceSet) -> bool:
 
 
 def has_constant_companion(S: SentenceSet) -> bool:
-    return any(len(reduce(and_, (s for s in S if w in s))) > 1 for w in S.morphemes)
+    return any(len(reduce(and_, (s for s in S.sorted() if w in s))) > 1 for w in S.morphemes)
 
 
 @claim(sentences=3, length=2, sememes=1, multiplicity=UNBOUNDED, expect="proved")
@@ -98,7 +103,7 @@ def theorem_1(order: SentenceList, mu: MeaningMap) -> bool:
 def theorem_2(S: SentenceSet) -> bool:
     """If every map is what co-occurs, then no morpheme always occurs with another."""
     # Fewer maps make a weaker premise, so what holds here holds of the premise on all maps.
-    assume(all(is_what_cooccurs(mu, [(s, mu(s)) for s in S]) for mu in maps(S.morphemes)))
+    assume(all(is_what_cooccurs(mu, [(s, mu(s)) for s in S.sorted()]) for mu in maps(S.morphemes)))
     return not has_constant_companion(S)
 
 
@@ -133,17 +138,21 @@ def theorem_3(order: SentenceList, mu: MeaningMap, nu: MeaningMap) -> bool:
 @claim(sentences=3, length=2, multiplicity=UNBOUNDED, expect="proved")
 def corollary_1_full_rank(S: SentenceSet, mu: MeaningMap, nu: MeaningMap) -> bool:
     """If S passes the rank test, then S-equivalent maps are equal."""
-    assume(mu.equivalent(nu, S) and mu != nu)
-    return not check(S.corpus).identifiable
+    assume(mu.equivalent(nu, S.sorted()) and mu != nu)
+    return not check(S.sorted().corpus).identifiable
 
 
 @claim(sentences=3, length=3)
 def corollary_1_deficient_rank(S: SentenceSet) -> bool:
     """If S fails the rank test, then two different maps are S-equivalent."""
-    result = check(S.corpus)
+    result = check(S.sorted().corpus)
     assume(not result.identifiable)
     pair = result.witness
-    return pair is not None and pair.first != pair.second and pair.first.equivalent(pair.second, S)
+    return (
+        pair is not None
+        and pair.first != pair.second
+        and pair.first.equivalent(pair.second, S.sorted())
+    )
 
 
 @claim(morphemes=exactly(4), multiplicity=UNBOUNDED, expect="proved")
@@ -239,8 +248,8 @@ def section_4_scenes_lose_nothing(text: SceneText, mu: MeaningMap) -> bool:
 @claim(**ON_LANGUAGES)
 def theorem_1_in_the_limit(S: SentenceSet, mu: MeaningMap) -> bool:
     """Algorithm 1 converges on μ on every text iff μ is what constantly co-occurs."""
-    cooccurs = is_what_cooccurs(mu, [(s, mu(s)) for s in S])
-    return identifies(Algorithm1, Text.of(S, mu), mu) == cooccurs
+    cooccurs = is_what_cooccurs(mu, [(s, mu(s)) for s in S.sorted()])
+    return identifies(Algorithm1, Text.of(S.sorted(), mu), mu) == cooccurs
 
 
 @claim(expect="refuted")
@@ -272,7 +281,7 @@ def section_5_keeping_the_first_is_sound() -> bool:
 @claim(**ON_LANGUAGES)
 def section_5_skip_large_loses(S: SentenceSet, mu: MeaningMap) -> bool:
     """Skipping data with over 2 hypotheses identifies a language iff the rest fix just as much."""
-    language = Text.of(S, mu)
+    language = Text.of(S.sorted(), mu)
     small = [heard for heard in language if count_hypotheses(heard, 3) <= 2]
     enough = fixed_by(small) == fixed_by(list(language))
     return identifies(SKIP_LARGE, language) == enough
@@ -281,7 +290,7 @@ def section_5_skip_large_loses(S: SentenceSet, mu: MeaningMap) -> bool:
 @claim(**ON_LANGUAGES)
 def section_5_skip_unknown_loses(S: SentenceSet, mu: MeaningMap) -> bool:
     """Skipping data with over 1 new morpheme identifies iff the data within reach fix as much."""
-    language = Text.of(S, mu)
+    language = Text.of(S.sorted(), mu)
     enough = fixed_by(within_reach(language, 1)) == fixed_by(list(language))
     return identifies(SKIP_UNKNOWN, language) == enough
 
@@ -290,7 +299,7 @@ def section_5_skip_unknown_loses(S: SentenceSet, mu: MeaningMap) -> bool:
 @claim(morphemes=2, sentences=3, length=2, sememes=1, multiplicity=2, expect="proved")
 def section_5_keep_first_loses(S: SentenceSet, mu: MeaningMap) -> bool:
     """Keeping 2 hypotheses a datum identifies a fixed μ iff μ is among those of each datum."""
-    language = Text.of(S, mu)
+    language = Text.of(S.sorted(), mu)
     assume(fixed_by(list(language)) == mu)
     kept = all(
         any(all(h[w] == mu[w] for w in h) for h in islice(hypotheses(heard), 2))

@@ -18,6 +18,7 @@ class ClaimResult:
     `scope` gives the least and greatest of each bound that the claim has, with None for no bound.
     `inner_scopes` gives the bounds of each search by `maps` or `meanings` inside the claim, `texts`
     those of each search of every text, and `unmet` the sizes at which no case met the premises.
+    It is `trusting` if one of those took a learner's `state()` on trust.
     The search judged `cases`, of which `met` met the premises; a symbolic case is a choice of all
     that stayed bounded. Cases may be counted `up_to_renaming` and yet judged under `every_naming`.
     An unfinished search gives the size that it `reached`. `witness` holds the arguments of the
@@ -33,6 +34,7 @@ class ClaimResult:
     scope: dict[str, tuple[int, int | None]]
     inner_scopes: tuple[dict[str, int], ...]
     texts: tuple[str, ...]
+    trusting: bool
     repeats: bool | None
     up_to_renaming: bool
     every_naming: bool

@@ -1,52 +1,53 @@
 """Finding the claims in a user's script."""
 
-import pickle
-from contextlib import suppress
+import uuid
 from dataclasses import replace
 from functools import partial
 
-from lexground.runtime.deadline import Cause, Deadline, Undecided
+from lexground.runtime.deadline import NEVER, Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
 from lexground.runtime.files import PathLike, read_bytes
-from lexground.runtime.pickling import dumps
-from lexground.runtime.scripts import register_script, run_script
+from lexground.runtime.isolation import end_job, run_isolated
+from lexground.runtime.scripts import run_script
 from lexground.runtime.sweep import Sweep
-from lexground.runtime.workers import completed
 from lexground.verification.claims.claim import Claim
 from lexground.verification.claims.decorators import defined
 from lexground.verification.claims.quantifiers import judging
+from lexground.verification.crosscheck.parts import outer_variables
 
 # Seconds. However short the timeout, a script has this long to load.
 _LEAST_TO_LOAD = 1.0
 
 
 def claims_in(script: PathLike, sweep: Sweep) -> list[Claim]:
-    """Return the claims that a script defines or names. Under a deadline a worker loads it."""
+    """Return the claims that a script defines or names.
+
+    Under a deadline another process loads it first, to show that it ends.
+    """
     name, source = read_bytes(script)
-    if not sweep.deadline.limited or sweep.executor:
-        return _load(source, name)
-    register_script(source, name)
-    try:
-        # Starting a worker and importing lexground is no part of the script's time.
-        sweep.pool.submit(_pickled, b"", "").exception()
+    if sweep.deadline.limited:
         limit = Deadline.after(max(sweep.deadline.remaining, _LEAST_TO_LOAD))
-        ((_, claims),) = completed(partial(_pickled, source), [name], sweep.pool, limit)
-    except Undecided as error:
-        stage = "was still loading when" if error.cause is Cause.TIME else "did not load:"
-        raise InputError(f"{name} {stage} {error}") from error
-    # Claims that cannot travel are loaded again here, now that the script is known to end.
-    return list(pickle.loads(claims)) if claims else _load(source, name)
+        job = uuid.uuid4().hex
+        try:
+            # Starting a process is no part of the script's time.
+            run_isolated(job, partial(_ends, source), None, NEVER)
+            run_isolated(job, partial(_ends, source), name, limit)
+        except Undecided as error:
+            stage = "was still loading when" if error.cause is Cause.TIME else "did not load:"
+            raise InputError(f"{name} {stage} {error}") from error
+        finally:
+            end_job(job)
+    with sweep.noting_reads():
+        return _load(source, name)
 
 
-def _pickled(source: bytes, filename: str) -> bytes | None:
-    claims = _load(source, filename)
-    with suppress(InputError):
-        return dumps(claims)
-    return None
+def _ends(source: bytes, filename: str | None) -> None:
+    if filename:
+        _load(source, filename)
 
 
 def _load(source: bytes, filename: str) -> list[Claim]:
-    made: list[Claim] = []
+    made: dict[Claim, dict[str, object]] = {}
     collecting = defined.set(made)
     try:
         with judging(None, Deadline()) as searches:
@@ -58,4 +59,19 @@ def _load(source: bytes, filename: str) -> list[Claim]:
     if not (own or named):
         raise InputError(f"{filename} has no claims; decorate a function with @claim or @example")
     claims, listed = dict.fromkeys([*own, *named]), tuple(sorted(searches.maps))
-    return [replace(c, name=named.get(c, c.name), listed=listed) for c in claims]
+    return [
+        replace(c, name=named.get(c, c.name), listed=listed, flaw=_rebound(c, made.get(c, {})))
+        for c in claims
+    ]
+
+
+def _rebound(claim: Claim, then: dict[str, object]) -> str | None:
+    """Say so if a claim would run with another value than it was defined with, as in a loop."""
+    now = outer_variables(claim.function)
+    for name, value in then.items():
+        if now.get(name) is not value:
+            return (
+                f"{name} has changed since the claim was defined; "
+                "make the claim in a function that takes it as a parameter"
+            )
+    return None

@@ -1,9 +1,12 @@
 """Settling one claim: choose the engine, add up what it searched, replay its witness."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
+from io import IOBase
+from operator import is_not
 
 from lexground.runtime.deadline import Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
@@ -17,6 +20,7 @@ from lexground.verification.claims.renamings import sentences_over
 from lexground.verification.claims.results import ClaimResult
 from lexground.verification.claims.things import CandidateText, Sentence
 from lexground.verification.claims.tracing_obstacles import obstacle
+from lexground.verification.crosscheck.snapshot import Snapshot
 from lexground.verification.crosscheck.wording import spell_failure
 
 # Once a witness is in hand, this many cases more may go into showing that none is smaller.
@@ -34,6 +38,7 @@ class _Search:
     sizes_met: set[tuple[str, int]] = field(default_factory=set)
     inner: set[InnerBounds] = field(default_factory=set)
     texts: set[str] = field(default_factory=set)
+    trusting: bool = False
     failing_text: tuple[str, ...] = ()
     floor: Size | None = None
     witness: Case | None = None
@@ -43,13 +48,17 @@ class _Search:
     cause: Cause | None = None
 
     def add_up(
-        self, batches: Iterable[Searched], count: Callable[[int], None], most: float = math.inf
+        self,
+        batches: Generator[Searched, None, None],
+        count: Callable[[int], None],
+        most: float = math.inf,
     ) -> None:
         try:
-            for searched in batches:
-                count(searched.cases)
-                if not self._add(searched) or self.cases > most:
-                    return
+            with closing(batches):
+                for searched in batches:
+                    count(searched.cases)
+                    if not self._add(searched) or self.cases > most:
+                        return
             self.complete = True
         except Undecided as error:
             self.reason, self.cause = str(error), error.cause
@@ -64,6 +73,7 @@ class _Search:
         self.sizes_met.update(searched.sizes if searched.met else ())
         self.inner.update(searched.inner)
         self.texts.update(searched.texts)
+        self.trusting |= searched.trusting
         self.floor, self.reason = searched.floor, searched.fault
         self.asymmetric = searched.asymmetric
         found = filter(None, (self.witness, searched.witness))
@@ -76,7 +86,9 @@ def settle(
     claim: Claim, sweep: Sweep, seed: int = 0, count: Callable[[int], None] = lambda cases: None
 ) -> ClaimResult:
     """Search a claim's scope. `count` is told of each number of cases judged."""
-    if claim.symbolic:
+    if flaw := claim.flaw or _spent_on_use(claim):
+        search = _Search(symmetry=False, reason=flaw)
+    elif claim.symbolic:
         search = _symbolically(claim, sweep, count)
     else:
         search = _exhaustively(claim, sweep, seed, count)
@@ -94,6 +106,14 @@ def check_size(claim: Claim) -> None:
             raise InputError(f"{claim.name}: {error}") from error
 
 
+def _spent_on_use(claim: Claim) -> str | None:
+    """Say so if the claim can reach an iterator, which its first case would use up."""
+    for value, name in Snapshot(claim.function).reached if claim.parameters else ():
+        if isinstance(value, Iterator) and not isinstance(value, IOBase):
+            return f"{name} is an iterator, which one case would use up; make it a list"
+    return None
+
+
 def _exhaustively(claim: Claim, sweep: Sweep, seed: int, count: Callable[[int], None]) -> _Search:
     """Search up to renaming, which refutes soonest, and then under every naming."""
 
@@ -101,7 +121,7 @@ def _exhaustively(claim: Claim, sweep: Sweep, seed: int, count: Callable[[int], 
         search = _Search(symmetry)
         judge = partial(exhaustive.search, claim, symmetry, seed, sweep.deadline)
         batches = exhaustive.batches(claim, symmetry, sweep.deadline)
-        search.add_up(sweep.map(judge, batches, Searched), count, most)
+        search.add_up(sweep.map(judge, batches, Searched, isolating=claim.module), count, most)
         return _replayed(claim, search, sweep)
 
     search = run(claim.scope.symmetry and bool(claim.parameters))
@@ -119,7 +139,13 @@ def _reconciled(search: _Search, every: _Search) -> _Search:
         return search.complete, search.witness.size if search.witness else search.sizes_met
 
     if search.complete and answer(search) == answer(every):
-        return replace(search, confirmed=True, inner=search.inner | every.inner)
+        return replace(
+            search,
+            confirmed=True,
+            inner=search.inner | every.inner,
+            texts=search.texts | every.texts,
+            trusting=search.trusting or every.trusting,
+        )
     if every.complete:
         return replace(every, reason="it depends on the names of symbols, so each naming counts")
     if search.complete and not search.witness and every.cause:
@@ -135,7 +161,8 @@ def _symbolically(claim: Claim, sweep: Sweep, count: Callable[[int], None]) -> _
         from lexground.verification.claims import symbolic
 
         judge = partial(symbolic.search, claim, sweep.deadline)
-        search.add_up(sweep.map(judge, symbolic.batches(claim, sweep.deadline), Searched), count)
+        batches = symbolic.batches(claim, sweep.deadline)
+        search.add_up(sweep.map(judge, batches, Searched, isolating=claim.module), count)
     return _replayed(claim, search, sweep)
 
 
@@ -143,24 +170,37 @@ def _replayed(claim: Claim, search: _Search, sweep: Sweep) -> _Search:
     """Withdraw the witness unless it settles the claim again, alone and on plain values."""
     if search.witness is None:
         return search
+    late = sweep.with_grace()
+
+    def replay(witness: Case, as_given: bool) -> tuple[Case, tuple[str, ...]]:
+        work = partial(_replay, claim, late.deadline, as_given)
+        (replayed,) = late.map(work, [witness], isolating=claim.module)
+        return replayed  # type: ignore[no-any-return]
+
     try:
-        late = sweep.with_grace()
-        replay = partial(_replay, claim, late.deadline)
-        ((fault, search.failing_text),) = late.map(replay, [search.witness])
-    except Undecided as error:
-        fault, search.cause = str(error), error.cause
-    return replace(search, witness=None, complete=False, reason=fault) if fault else search
+        witness, search.failing_text = replay(search.witness, as_given=False)
+        if witness != search.witness:
+            replay(witness, as_given=True)
+            search.reason = search.reason or "it fails in this order of the set, and not in all"
+    except (BrokenCase, Undecided) as error:
+        cause = error.cause if isinstance(error, Undecided) else None
+        return replace(search, witness=None, complete=False, reason=str(error), cause=cause)
+    return replace(search, witness=witness)
 
 
-def _replay(claim: Claim, deadline: Deadline, witness: Case) -> tuple[str | None, tuple[str, ...]]:
-    """Return what is wrong with a witness, and the text on which a learner failed, if one did."""
-    try:
-        with judging(claim, deadline) as inner:
-            if verdict(claim, witness.arguments(claim)) is claim.existential:
-                return None, tuple(spell_failure(inner.failure)) if inner.failure else ()
-    except BrokenCase as fault:
-        return str(fault), ()
-    return "it gives two verdicts on one case; make it depend on its arguments alone", ()
+def _replay(
+    claim: Claim, deadline: Deadline, as_given: bool, witness: Case
+) -> tuple[Case, tuple[str, ...]]:
+    """Return a witness in the order that settles the claim, and any text that a learner failed."""
+    given = witness.arguments(claim)
+    arguments = list(given)
+    with judging(claim, deadline) as inner:
+        settles = verdict(claim, arguments) is claim.existential
+    reordered = not claim.existential and any(map(is_not, given, arguments))
+    if not settles or (as_given and reordered):
+        raise BrokenCase("it gives two verdicts on one case; make it depend on its arguments alone")
+    failing_text = tuple(spell_failure(inner.failure)) if inner.failure else ()
+    return witness.in_order_of(arguments) if reordered else witness, failing_text
 
 
 def _outcome(claim: Claim, search: _Search) -> Outcome:
@@ -172,7 +212,8 @@ def _outcome(claim: Claim, search: _Search) -> Outcome:
         return Outcome.VACUOUS
     if claim.existential:
         return Outcome.ABSENT
-    return Outcome.PROVED if claim.symbolic or search.texts else Outcome.HOLDS
+    trusting = search.trusting or (search.symmetry and not search.confirmed)
+    return Outcome.PROVED if (claim.symbolic or search.texts) and not trusting else Outcome.HOLDS
 
 
 def _result(claim: Claim, search: _Search) -> ClaimResult:
@@ -189,6 +230,7 @@ def _result(claim: Claim, search: _Search) -> ClaimResult:
         scope=_bounds(claim),
         inner_scopes=tuple({"sememes": k, "multiplicity": m} for k, m in inner),
         texts=tuple(sorted(search.texts)),
+        trusting=search.trusting,
         repeats=claim.scope.repeats if claim.sentence_kinds else None,
         up_to_renaming=search.symmetry,
         every_naming=search.confirmed or not search.symmetry,

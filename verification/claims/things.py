@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property
+from itertools import islice, permutations
 from typing import Self
 
 from lexground.formal.corpus import Corpus, Datum
@@ -40,10 +41,16 @@ class SentenceList(tuple[Sentence, ...], _Sentences):
 class SentenceSet(Set[Sentence], _Sentences):
     """The paper's S: different sentences, in no order.
 
+    A claim that goes through its set is judged in every order. `sorted()` gives just one.
+
     >>> S = SentenceSet(["a b", "b a", "a"])
-    >>> len(S), "a" in S, S.morphemes
-    (2, True, ('a', 'b'))
+    >>> len(S), "a" in S, S.morphemes, str(S.sorted())
+    (2, True, ('a', 'b'), 'a, a b')
     """
+
+    # Whether something has gone through the set, and so may depend on its order.
+    order_seen = False
+    _order_counts = False
 
     def __init__(self, sentences: Iterable[BagLike] = ()) -> None:
         # Comparing, unlike hashing, leaves symbolic counts open.
@@ -61,7 +68,24 @@ class SentenceSet(Set[Sentence], _Sentences):
             self.morphemes = morphemes
         return self
 
+    @cached_property
+    def morphemes(self) -> tuple[str, ...]:
+        """The morphemes that occur."""
+        return tuple(sorted(set().union(*self._sentences)))
+
+    def sorted(self) -> SentenceList:
+        """Return the sentences in one fixed order: the shortest first, and then by their names."""
+        return SentenceList(sorted(self._sentences, key=_shortest_first))
+
+    def other_orders(self) -> Iterator["SentenceSet"]:
+        """Yield the set in each other order. No two hash alike, lest a cache confuse them."""
+        for order in islice(permutations(self._sentences), 1, None):
+            other = self.of_distinct(list(order), self.morphemes)
+            other._order_counts = True
+            yield other
+
     def __iter__(self) -> Iterator[Sentence]:
+        self.order_seen = True
         return iter(self._sentences)
 
     def __len__(self) -> int:
@@ -71,7 +95,7 @@ class SentenceSet(Set[Sentence], _Sentences):
         return (Multiset(sentence) if isinstance(sentence, str) else sentence) in self._sentences
 
     def __hash__(self) -> int:
-        return hash(frozenset(self))
+        return hash((tuple if self._order_counts else frozenset)(self._sentences))
 
     def __repr__(self) -> str:
         return f"SentenceSet({list(map(_spell, self))})"
@@ -146,6 +170,10 @@ def sememe_names(count: int) -> tuple[str, ...]:
 
 def _bag(symbols: BagLike) -> Multiset:
     return symbols if isinstance(symbols, Multiset) else Multiset(symbols)
+
+
+def _shortest_first(sentence: Sentence) -> tuple[int, list[tuple[str, int]]]:
+    return sentence.size, sorted((w, -copies) for w, copies in sentence.items())
 
 
 def _spell(sentence: Sentence) -> str:

@@ -177,6 +177,9 @@ class Bag:
         copies = _most(copies, 0)
         return Bag({z: n * copies for z, n in self._counts.items()})
 
+    def __floordiv__(self, copies: Any) -> "Bag":
+        return Bag({z: _most(n // copies, 0) for z, n in self._counts.items()})
+
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Multiset):
             return _all(operator.eq, self, other)

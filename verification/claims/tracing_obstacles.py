@@ -13,14 +13,21 @@ from types import FunctionType
 from typing import Any
 
 from lexground.runtime.scripts import file_of
-from lexground.verification.claims.helpers import helpers, nested
+from lexground.verification.crosscheck.code import is_library, nested
+from lexground.verification.crosscheck.snapshot import Snapshot
 
 _REVEALING = {"type", "id", "TypeError", "AttributeError", "Exception", "BaseException"}
 
 
 def obstacle(function: Any) -> str | None:
     """Say why a function's runs cannot be traced, if its source shows that."""
-    if means := {name for used in helpers(function) for name in _revealing(used)}:
+    helpers = [
+        value
+        for value, _ in Snapshot(function).reached
+        if isinstance(value, FunctionType)
+        and (value is function or not is_library(value.__globals__.get("__name__")))
+    ]
+    if means := {name for used in helpers for name in _revealing(used)}:
         return f"its use of {min(means)} can tell symbolic counts from plain ones; bound the scope"
     return None
 

@@ -13,7 +13,7 @@ from lexground.formal.learners.protocol import Bounded
 from lexground.formal.lexicon import Entry, Lexicon, Prior
 from lexground.formal.meaning_map import MeaningMap
 from lexground.runtime.deadline import Cause, Deadline, Undecided
-from lexground.runtime.errors import InputError
+from lexground.runtime.errors import CannotAssume
 from lexground.solvers.oracle import equivalence_class
 from lexground.solvers.system import Goal
 from lexground.verification.crosscheck.properties import MAPS_COMPARED, OracleAnswer, fits
@@ -95,10 +95,8 @@ def _ask(
         prior = Prior(Lexicon.of({**prior.known, **given}), prior.assume)
     try:
         oracle = equivalence_class(corpus, deadline, prior=prior, goal=Goal.BOUNDS, explain=False)
-    except InputError as error:
+    except CannotAssume:
         # The oracle refuses to set sememes aside under `nonempty`, which means that no map fits.
-        if "cannot assume nonempty" not in str(error):
-            raise
         return _NO_MAP
     if oracle.conflicts:
         return _NO_MAP

@@ -1,6 +1,6 @@
 """`crosscheck`: compare a learner with the oracle, on sampled texts or on every text."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -80,6 +80,7 @@ def crosscheck(
     require: str | Iterable[str] | None = None,
     others: bool = True,
     every_text: bool = False,
+    trust_state: bool = False,
     texts: int | None = None,
     morphemes: int | None = None,
     sememes: int | None = None,
@@ -99,7 +100,9 @@ def crosscheck(
     """Try a learner on the corpus, on every tiny text, and on random ones of up to `data` data.
 
     With `every_text`, decide its properties instead for all texts over the corpus's data or,
-    without a corpus, within the bounds `morphemes`, `sememes`, `length` and `multiplicity`.
+    without a corpus, within the bounds `morphemes`, `sememes`, `length` and `multiplicity`. The
+    learner's state is derived from all that it can reach. `trust_state` takes its method `state()`
+    in place of that, which is quicker but proves nothing.
 
     It passes if it has the properties in `require`, and neither raises nor takes `patience` seconds
     over one step. The default is `exact`, or `convergent` for a learner that guesses. With
@@ -120,6 +123,8 @@ def crosscheck(
     bounding = _given(length=length, multiplicity=multiplicity)
     sampling = _given(texts=texts, data=data, prefixes=prefixes)
     _refuse(sampling if every_text else bounding, "with" if every_text else "without")
+    if trust_state and not every_text:
+        _refuse(["trust-state"], "without")
     if every_text and corpus is not None:
         _refuse(sizes | bounding, "with a corpus, whose data are the bounds of")
     bounds = Bounds(**sizes, **bounding, scene=scene) if every_text and corpus is None else None
@@ -147,14 +152,16 @@ def crosscheck(
             bounds=bounds,
         )
         if every_text:
-            return _on_every_text(
-                result,
-                sandbox,
-                bounds or _distinct(corpus or (), deadline),
-                patience,
-                seed,
-                deadline,
+            work = partial(
+                decide_each,
+                over=bounds or _distinct(corpus or (), deadline),
+                required=required,
+                others=[name for name in result.properties if name not in required],
+                deadline=deadline,
+                seed=seed,
+                trust_state=trust_state,
             )
+            return _on_every_text(result, sandbox, work, patience, deadline)
         sizes.pop("prefixes", None)
         sample = Sample(
             **sizes,
@@ -188,7 +195,8 @@ def assert_learner(learner: LearnerLike, corpus: Corpus | None = None, **options
     __tracebackhide__ = True  # pytest then shows the caller's line
     result = crosscheck(learner, corpus, **{"others": False, **options})
     if result.cause and result.passed is None:
-        raise AssertionError(f"{result.learner} is undecided: {result.cause.advice}")
+        why = result.every_text.obstacle() if result.every_text else result.cause.advice
+        raise AssertionError(f"{result.learner} is undecided: {why}")
     if not result.passed:
         failure = result.failures[0]
         evidence = "\n".join(spell_failure(failure, most=100))
@@ -198,15 +206,10 @@ def assert_learner(learner: LearnerLike, corpus: Corpus | None = None, **options
 def _on_every_text(
     result: Crosscheck,
     sandbox: Sandbox,
-    over: Bounds | Text,
+    work: Callable[..., dict[str, EveryText]],
     patience: float,
-    seed: int,
     deadline: Deadline,
 ) -> Crosscheck:
-    others = [name for name in result.properties if name not in result.require]
-    work = partial(
-        decide_each, over=over, required=result.require, others=others, deadline=deadline, seed=seed
-    )
     found, grace = {}, Deadline(deadline.moment + _GRACE)
     try:
         deadline.check()
@@ -222,11 +225,11 @@ def _on_every_text(
             crash = Failure(CRASH, str(stopped), getattr(again, "doing", None) or (), False)
             found = {CRASH: EveryText("refuted", 0, failure=crash)}
     failures = _ranked(filter(None, (answer.failure for answer in found.values())), result.require)
-    proved = [name for name, answer in found.items() if answer.outcome == "proved"]
+    held = [name for name, answer in found.items() if answer.outcome in ("proved", "holds")]
     unstarted = EveryText("undecided", 0, 0, cause=Cause.TIME)
     asked = [found.get(name, unstarted) for name in result.require]
     undecided = min((a for a in asked if a.cause), key=lambda a: a.covered or 0, default=None)
-    result = _judged(result, proved, failures, undecided.cause if undecided else None)
+    result = _judged(result, held, failures, undecided.cause if undecided else None)
     if result.passed is False:
         deciding = next(answer for answer in found.values() if answer.failure is failures[0])
     else:
@@ -265,11 +268,7 @@ def _prior(known: Known | None, assume: Iterable[str], corpus: Corpus | None) ->
     prior = Prior.of(known, assume)
     if corpus is None or not corpus.ignored:
         return prior
-    if "nonempty" in prior.assume:
-        raise InputError(
-            f"cannot assume nonempty: the sememe {corpus.ignored[0]!r} is ignored, and a morpheme "
-            "might mean just that one; leave the assumption out"
-        )
+    prior.check_nonempty(corpus.ignored)
     entries = {
         w: Entry(entry.necessary.without(corpus.ignored), entry.possible.without(corpus.ignored))
         for w, entry in prior.known.items()
@@ -288,7 +287,7 @@ def _distinct(data: Iterable[Datum], deadline: Deadline) -> Text:
     return tuple(found)
 
 
-def _given(**options: int | None) -> dict[str, int]:
+def _given(**options: int | None) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 

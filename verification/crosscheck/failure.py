@@ -8,7 +8,7 @@ from lexground.runtime.scripts import describe
 PROPERTIES = ("sound", "exact", "convergent", "order-independent")
 # The learner raised, hung or died.
 CRASH = "crash"
-# The learner has equal states after two texts, and yet behaves differently after them.
+# The learner's belief depends on more than its text, or than the `state()` that was trusted.
 STATE = "state"
 
 Text = tuple[Datum, ...]
@@ -33,7 +33,7 @@ class Failure:
     other: Text = ()
 
     def verdict(self) -> str:
-        faults = {CRASH: "crashes", STATE: "leaves something out of its state()"}
+        faults = {CRASH: "crashes", STATE: "depends on more than its state"}
         return faults.get(self.property, f"is not {self.property}")
 
 

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from lexground.formal.corpus import Datum
 from lexground.formal.lexicon import Entry
-from lexground.verification.crosscheck.failure import STATE, Failure, Text
+from lexground.verification.crosscheck.failure import Failure, Text
 
 
 def spell_datum(datum: Datum) -> str:
@@ -22,7 +22,7 @@ def spell_failure(failure: Failure, most: int = 12) -> Iterator[str]:
         start = "On" if failure.text == failure.loop else "followed by"
         yield f"{start} these data, repeated for ever,"
         yield from _spell_text(failure.loop, most)
-    if failure.other or failure.property == STATE:
+    if failure.other:
         yield "and on this one"
         yield from _spell_text(failure.other, most)
     yield f"it {failure.reason}"

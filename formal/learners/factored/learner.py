@@ -14,7 +14,7 @@ from lexground.formal.learners.factored.prior import PriorConstraints
 from lexground.formal.learners.parameters import require_whole
 from lexground.formal.learners.protocol import Belief
 from lexground.formal.learners.rules import Constraint, SiskindTable
-from lexground.formal.lexicon import ASSUMPTIONS, Known, Prior
+from lexground.formal.lexicon import Known, Prior
 
 _EFFORT = 1_000_000
 
@@ -29,7 +29,7 @@ class Algorithm2:
         prior = Prior.of(known, assume) if known or assume else None
         self._prior = PriorConstraints(prior) if prior else None
         # Whether each morpheme names a sememe of its own, and the data so far only limit which.
-        self._matchings = prior is not None and prior.assume == {*ASSUMPTIONS}
+        self._matchings = prior is not None and prior.one_to_one
         self._effort = require_whole("effort", effort)
         self._watchers: Watchers = {}
         self._factors: Factors | None = None

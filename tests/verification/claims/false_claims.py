@@ -9,9 +9,9 @@ from lexground.claims import UNBOUNDED, MeaningMap, SentenceSet, assume, claim, 
 @claim(morphemes=exactly(5), sentences=exactly(5), repeats=False)
 def no_zigzag(S: SentenceSet):
     """The morphemes never occur in 3, 1, 5, 2 and 4 sentences, in that order."""
-    code = 0
+    code, sentences = 0, S.sorted()
     for w in S.morphemes:
-        code = 10 * code + sum(w in s for s in S)
+        code = 10 * code + sum(w in s for s in sentences)
     return code != 31524
 
 
@@ -25,7 +25,7 @@ def inner(S: SentenceSet, mu: MeaningMap):
 @claim(morphemes=5, length=exactly(2), repeats=False)
 def triangle(S: SentenceSet):
     """Every identifiable set of pairs has a triangle. Try the cycle of five."""
-    assume(lexground.check(S.corpus).identifiable)
-    pairs = {frozenset(s) for s in S}
+    assume(lexground.check(S.sorted().corpus).identifiable)
+    pairs = {frozenset(s) for s in S.sorted()}
     triples = itertools.combinations(S.morphemes, 3)
     return any({frozenset(p) for p in itertools.combinations(t, 2)} <= pairs for t in triples)

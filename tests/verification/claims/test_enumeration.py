@@ -37,7 +37,7 @@ def test_sets_that_use_all_morphemes(n, count):
 def test_identifiable_sets_of_n_sentences(n, count):
     def identifiable(S: SentenceSet):
         morphemes = S.morphemes
-        assume(fmpz_mat([[s[w] for w in morphemes] for s in S]).rank() == n)
+        assume(fmpz_mat([[s[w] for w in morphemes] for s in S.sorted()]).rank() == n)
         return True
 
     found = finding(identifiable, morphemes=exactly(n), sentences=exactly(n), repeats=False)
@@ -109,7 +109,6 @@ def hashable(thing):
 def visited(c, symmetry, monkeypatch):
     seen = []
     monkeypatch.setattr(exhaustive, "SPOT_CHECK", 1)
-    monkeypatch.setattr(exhaustive, "with_sets_reversed", lambda _, case: case)
     monkeypatch.setattr(exhaustive, "verdict", lambda _, case: seen.append(case) or True)
     for batch in exhaustive.batches(c, symmetry, Deadline()):
         exhaustive.search(c, symmetry, 0, Deadline(), batch)

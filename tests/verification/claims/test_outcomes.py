@@ -17,7 +17,6 @@ import z3
 from lexground import InputError
 from lexground.claims import (
     UNBOUNDED,
-    Algorithm1,
     CandidateText,
     MeaningMap,
     Multiset,
@@ -30,7 +29,6 @@ from lexground.claims import (
     exactly,
     example,
     maps,
-    on_every_text,
     prove,
 )
 from lexground.commands.prove import sections
@@ -96,11 +94,11 @@ def test_a_claim_that_raises_or_gives_no_verdict_is_reported(predicate, cause, m
     assert cause in found.reason and "test_outcomes.py, line" in found.reason
 
 
-def test_a_witness_that_does_not_replay_is_withheld():
-    answers = iter([False, True])
-
+def test_a_witness_that_does_not_replay_is_withheld(tmp_path):
     def fickle(S: SentenceSet):
-        return next(answers)
+        first = not (tmp_path / "judged").exists()
+        (tmp_path / "judged").touch()
+        return not first
 
     found = finding(fickle)
     assert (found.outcome, found.witness) == ("undecided", None)
@@ -320,18 +318,21 @@ def test_a_claim_that_looks_at_names_is_searched_under_every_naming(function):
 
 
 def rare_order(S: SentenceSet):
-    return [sum(s[w] for s in S) for w in S.morphemes] != [1, 4, 2, 3]
+    sentences = S.sorted()
+    return [sum(s[w] for s in sentences) for w in S.morphemes] != [1, 4, 2, 3]
 
 
 def rare_comparison(S: SentenceSet):
-    uses = {sum(s[w] for s in S): w for w in S.morphemes}
+    sentences = S.sorted()
+    uses = {sum(s[w] for s in sentences): w for w in S.morphemes}
     one, two, three, four = (uses.get(n, "") for n in (1, 2, 3, 4))
     return not "" < one < four < two < three
 
 
 def rare_tie_break(S: SentenceSet):
-    uses = {w: sum(s[w] for s in S) for w in S.morphemes}
-    assume(len(set(uses.values())) == len({s.size for s in S}) == 5)
+    sentences = S.sorted()
+    uses = {w: sum(s[w] for s in sentences) for w in S.morphemes}
+    assume(len(set(uses.values())) == len({s.size for s in sentences}) == 5)
     return S.morphemes[1:3] != (min(uses, key=uses.get), max(uses, key=uses.get))
 
 
@@ -397,14 +398,15 @@ def test_texts_with_candidates_and_scenes(multiplicity):
     assert str(finding(whole, **options).witness["text"]) == "w1 -> part of {s1}"
 
 
-def test_candidate_texts_are_those_of_brute_force():
-    seen = set()
-
+def test_candidate_texts_are_those_of_brute_force(tmp_path):
     def note(text: CandidateText):
-        seen.add(frozenset(m["s1"] for m in text[0].meanings))
+        with (tmp_path / "seen").open("a") as file:
+            print(*(m["s1"] for m in text[0].meanings), file=file)
         return True
 
     finding(note, morphemes=1, sentences=1, sememes=1, candidates=3, multiplicity=3)
+    lines = (tmp_path / "seen").read_text().splitlines()
+    seen = {frozenset(map(int, line.split())) for line in lines}
     assert seen == {frozenset(c) for n in (1, 2, 3) for c in combinations(range(4), n)}
 
 
@@ -466,18 +468,3 @@ def test_a_bad_scope_is_refused(options):
 def test_each_parameter_needs_a_type():
     with pytest.raises(InputError, match="cannot range over 'S'"):
         claim(lambda S: True)
-
-
-def test_a_proof_on_every_text_names_what_the_state_leaves_out():
-    class Counting(Algorithm1):
-        heard = 0
-
-        def observe(self, datum):
-            self.heard += 1
-            super().observe(datum)
-
-    def sound():
-        return on_every_text(Counting, "sound")
-
-    found = finding(sound, morphemes=1, sememes=1, length=1)
-    assert found.outcome == "proved" and "leaves out (heard)" in " ".join(found.texts)

@@ -117,9 +117,10 @@ def test_claims_run_under_pytest(cli):
     assert "1 failed, 1 passed" in out and "S = {w1, w1 w1}" in out
 
 
-def test_an_interrupted_search_resumes_to_the_same_result(cli, capsys):
-    path = script(SHORT.format("symmetry=True", "(print('judged') or 9)"))
-    whole = cli("prove", path, "--json")
+def test_an_interrupted_search_resumes_to_the_same_result(cli):
+    judging = "(print('judged', file=open('log', 'a')) or {})"
+    path, log = script(SHORT.format("symmetry=True", judging.format(9))), Path("log")
+    whole, all_cases = cli("prove", path, "--json"), log.read_text()
 
     def interrupt(cases, total):
         if cases > 100:
@@ -127,11 +128,10 @@ def test_an_interrupted_search_resumes_to_the_same_result(cli, capsys):
 
     with pytest.raises(KeyboardInterrupt):
         lexground.prove(path, checkpoint="work", progress=interrupt)
-    capsys.readouterr()
-    resumed = cli("prove", path, "--json", "--checkpoint", "work")
-    assert resumed.json == whole.json
-    assert 0 < resumed.err.count("judged") < whole.err.count("judged") / 2
-    script(SHORT.format("symmetry=True", "(print('judged') or 3)"))
+    log.unlink()
+    assert cli("prove", path, "--json", "--checkpoint", "work").json == whole.json
+    assert 0 < len(log.read_text()) < len(all_cases) / 2
+    script(SHORT.format("symmetry=True", judging.format(3)))
     assert cli("prove", path, "--checkpoint", "work").exit == 1
 
 
@@ -207,13 +207,11 @@ def test_the_scope_has_the_bounds_of_what_a_script_listed_beforehand(cli):
     assert "inner search over 1 sememe, multiplicity at most 1" in out
 
 
-@pytest.mark.parametrize(
-    ("kind", "outcome"), [("SentenceSet", "undecided"), ("SentenceList", "refuted")]
-)
-def test_a_claim_does_not_hold_by_the_order_of_a_set(cli, kind, outcome):
+@pytest.mark.parametrize("kind", ["SentenceSet", "SentenceList"])
+def test_a_claim_does_not_hold_by_the_order_of_a_set(cli, kind):
     body = f"@claim\ndef rising(S: {kind}):\n    return [*S][0].size <= [*S][-1].size\n"
     [found] = lexground.prove(script(body)).claims
-    assert found.outcome == outcome and "symmetry" not in (found.reason or "")
+    assert found.outcome == "refuted"
 
 
 def test_every_text_says_which_bound_it_lacks(cli):

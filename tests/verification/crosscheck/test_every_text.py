@@ -10,10 +10,8 @@ from random import Random
 import pytest
 
 from lexground import Belief, Corpus, InputError, MeaningMap, crosscheck
-from lexground.commands.crosscheck import sections
 from lexground.formal.corpus import Datum
-from lexground.runtime.deadline import Cause, Deadline
-from lexground.verification.crosscheck.crosscheck import Crosscheck
+from lexground.runtime.deadline import Deadline
 from lexground.verification.crosscheck.every_text.alphabet import Bounds
 from lexground.verification.crosscheck.every_text.decide import Exploration, every_text, identifies
 from lexground.verification.crosscheck.failure import PROPERTIES
@@ -93,112 +91,11 @@ def test_a_failure_is_a_shortest_text(learner, length):
     assert (failure.property, len(failure.text), failure.minimal) == ("exact", length, True)
 
 
-class HidesItsCount(SkipsOneDatum):
-    state = Listing.state
-
-
-class HidesItsLoss(LosesAMap):
-    state = Listing.state
-
-
-class HidesEverything(Listing):
-    def state(self):
-        return 0
-
-
-class HidesTheLastDatum(Listing):
-    """Loses its maps when one datum comes three times running."""
-
-    recent = ()
-
-    def observe(self, datum):
-        self.recent = (*self.recent[-2:], datum)
-        super().observe(datum)
-        if self.recent == (datum,) * 3:
-            self.lex = []
-
-
-class HidesInAClosure(Listing):
-    def __init__(self):
-        super().__init__()
-        heard = []
-        self.late = lambda datum: heard.append(datum) or len(heard) > 20
-
-    def observe(self, datum):
-        if not self.late(datum):
-            super().observe(datum)
-
-
-class KeepsOneMapLate(HidesItsCount):
-    """The fault shows only if several maps are still left by then."""
-
-    def observe(self, datum):
-        self.count += 1
-        Listing.observe(self, datum)
-        if self.count == self.n:
-            del self.lex[1:]
-
-
-class RefusesLateWords(HidesItsCount):
-    def observe(self, datum):
-        self.count += 1
-        if self.count < self.n or all(w in h for h in self.lex for w in datum.bag):
-            Listing.observe(self, datum)
-
-
-class CountsItsMaps(Listing):
-    def state(self):
-        return len(self.lex), frozenset(self.lex[0] if self.lex else ())
-
-
-@pytest.mark.parametrize(
-    "learner",
-    [
-        partial(HidesItsCount, 7),
-        partial(KeepsOneMapLate, 500),
-        partial(RefusesLateWords, 100),
-        *(
-            pytest.param(partial(learner, n), marks=pytest.mark.slow)
-            for learner in (HidesItsCount, HidesItsLoss, KeepsOneMapLate, RefusesLateWords)
-            for n in (1000, 5000)
-        ),
-        HidesEverything,
-        HidesTheLastDatum,
-        HidesInAClosure,
-        CountsItsMaps,
-    ],
-)
-def test_a_state_that_leaves_something_out_is_exposed(learner):
-    found = every_text(learner, "exact", SMALL)
-    assert (found.outcome, found.failure.property) == ("refuted", "state")
-    ends = [taught(learner, text) for text in (found.failure.text, found.failure.other)]
-    assert ends[0].state() != ends[1].state() or set(ends[0].belief()) != set(ends[1].belief())
-
-
-def test_a_proof_names_the_attributes_that_the_state_leaves_out():
-    result = crosscheck(partial(HidesItsCount, 0), every_text=True, morphemes=1, sememes=1)
-    assert result.passed and result.every_text.left_out == ("count",)
-    assert "leaves out (count) ever matters" in next(sections(result)).headline
-    assert every_text(Listing, over=Bounds(1, 1)).left_out == ()
-
-
 def taught(learner, text):
     learner = learner()
     for datum in text:
         learner.observe(datum)
     return learner
-
-
-class Counts(SkipsOneDatum):
-    def __init__(self):
-        super().__init__(n=0)
-
-
-def test_a_graph_that_never_closes_is_undecided_and_says_how_far_it_got():
-    found = Exploration(find_learner(Counts), SMALL, 0).decide("exact", Deadline(), steps=2000)
-    assert (found.outcome, found.cause) == ("undecided", Cause.EFFORT) and found.covered >= 3
-    result = Crosscheck("L", None, ("exact",), {}, (), every_text=found, cause=found.cause)
-    assert "if its state() is complete" in next(sections(result)).headline
 
 
 def test_out_of_time_is_no_proof(cli):
@@ -208,20 +105,6 @@ def test_out_of_time_is_no_proof(cli):
         "undecided",
         "time",
     )
-
-
-def test_a_learner_needs_a_state():
-    with pytest.raises(InputError, match=r"state\(\)"):
-        crosscheck(planted.Rules, every_text=True)
-
-
-class Unhashable(Listing):
-    def state(self):
-        return self.lex
-
-
-def test_an_exception_is_a_crash():
-    assert "state() must be hashable" in every_text(Unhashable).failure.reason
 
 
 @pytest.mark.slow
@@ -243,7 +126,7 @@ def test_a_process_that_is_lost_once_is_no_fault_of_the_learner(tmp_path):
                 os._exit(1)
             super().observe(datum)
 
-    assert crosscheck(KilledOnce, every_text=True, morphemes=1, sememes=1).passed
+    assert crosscheck(KilledOnce, every_text=True, trust_state=True, morphemes=1, sememes=1).passed
 
 
 DATA = [*Corpus.from_pairs([("a", "X"), ("a a", "X X"), ("a", "")])]
@@ -260,9 +143,6 @@ class Automaton:
     def belief(self):
         return Belief.maps(BELIEFS[self.beliefs[self.q]])
 
-    def state(self):
-        return self.q
-
 
 def texts(data, longest):
     return (text for n in range(1, longest + 1) for text in product(data, repeat=n))
@@ -273,8 +153,7 @@ def fitting(data):
     return all_maps(Corpus.from_data(data))
 
 
-def test_random_machines_are_judged_as_plain_enumeration_judges_them(monkeypatch):
-    monkeypatch.setattr("lexground.verification.crosscheck.every_text.decide.THOROUGH", {})
+def test_random_machines_are_judged_as_plain_enumeration_judges_them():
     rng, outcomes = Random(0), set()
     for _ in range(60):
         moves = [

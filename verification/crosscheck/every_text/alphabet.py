@@ -1,7 +1,8 @@
 """The data that texts are made of, within bounds."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import combinations, islice, product
+from itertools import combinations, islice, permutations, product
 
 from lexground.formal.corpus import Datum
 from lexground.formal.lexicon import NO_PRIOR, Prior
@@ -17,8 +18,9 @@ MOST_DATA = 5000
 class Bounds:
     """The limits on each datum of a text. The text itself may be of any length.
 
-    A sentence has up to `length` tokens. A meaning has up to `multiplicity` copies of each sememe
-    for each of those tokens, and a datum has up to `candidates` meanings.
+    A sentence has from `shortest` to `length` tokens, and a morpheme twice only if `repeats`. A
+    meaning has up to `multiplicity` copies of each sememe for each of those tokens, and a datum has
+    up to `candidates` meanings.
     """
 
     morphemes: int = 3
@@ -27,6 +29,8 @@ class Bounds:
     multiplicity: int = 1
     candidates: int = 1
     scene: bool = False
+    shortest: int = 1
+    repeats: bool = True
 
     def __post_init__(self) -> None:
         sizes = (self.morphemes, self.sememes, self.length, self.multiplicity, self.candidates)
@@ -40,9 +44,11 @@ class Bounds:
         meanings = "one scene" if self.scene else "one meaning"
         if self.candidates > 1:
             meanings = f"up to {self.candidates} candidate meanings"
+        least = "up" if self.shortest == 1 else self.shortest
+        repeats = "" if self.repeats else " and no repeats"
         return (
             f"{count(self.morphemes, 'morpheme')} and {count(self.sememes, 'sememe')}, with "
-            f"sentences of up to {count(self.length, 'token')}, "
+            f"sentences of {least} to {count(self.length, 'token')}{repeats}, "
             f"multiplicity {self.multiplicity} and {meanings} each"
         )
 
@@ -58,12 +64,17 @@ class Bounds:
             bags = (Multiset(dict(zip(sememes, reversed(c), strict=True))) for c in counts)
             return sorted(bags, key=lambda m: m.size)
 
+        def sentences(tokens: int) -> Iterable[tuple[str, ...]]:
+            if self.repeats:
+                return product(morphemes, repeat=tokens)
+            return permutations(morphemes, tokens)
+
         every = (
             Datum(sentence, side, scene=self.scene)
-            for tokens in range(1, self.length + 1)
+            for tokens in range(self.shortest, self.length + 1)
             for options in [meanings(tokens)]
             for candidates in range(1, min(self.candidates, len(options)) + 1)
-            for sentence in product(morphemes, repeat=tokens)
+            for sentence in sentences(tokens)
             for side in combinations(options, candidates)
         )
         data = tuple(islice(every, MOST_DATA + 1))

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from random import Random
 from typing import Literal
 
 from lexground.formal.corpus import Datum
@@ -13,17 +12,12 @@ from lexground.runtime.deadline import NEVER, Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
 from lexground.runtime.result import HIDDEN
 from lexground.verification.crosscheck.every_text.alphabet import MOST_DATA, Bounds
+from lexground.verification.crosscheck.every_text.asking import wrong_when_asked
 from lexground.verification.crosscheck.every_text.classes import EMPTY_CLASS, START, Classes
 from lexground.verification.crosscheck.every_text.graph import ProductGraph
 from lexground.verification.crosscheck.every_text.loops import wrong_loop
 from lexground.verification.crosscheck.every_text.machine import Faulty, Machine
 from lexground.verification.crosscheck.every_text.orders import wrong_order
-from lexground.verification.crosscheck.every_text.spot_check import (
-    BRIEF,
-    PROLONGED,
-    THOROUGH,
-    spot_check,
-)
 from lexground.verification.crosscheck.failure import PROPERTIES, Failure, Text
 from lexground.verification.crosscheck.properties import dropped, kept, unlearned
 from lexground.verification.crosscheck.sandbox import Pulse
@@ -36,6 +30,8 @@ _SMALL_VOCABULARIES = ((1, 1), (2, 1))
 # Once a small vocabulary has given a failure, the learner may take this many more steps in the
 # search for a shorter one.
 _STEPS_TO_SHORTEN = 20_000
+# Once a proof is out of reach, it may take this many more in the search for a failure.
+_STEPS_TO_REFUTE = 30_000
 # A property that is not required may take this many, a few seconds' worth.
 _STEPS_FOR_OTHERS = 150_000
 _EDGES_PER_TURN = 200
@@ -49,16 +45,28 @@ class EveryText:
     """Whether a property holds on every text, after a look at so many `states` of the graph.
 
     If refuted, `failure` is the evidence. If undecided, `cause` says why, and the property holds on
-    every text of up to `covered` data. If proved, `left_out` names the learner's attributes that
-    were seen to vary within one state: the proof holds if they never matter.
+    every text of up to `covered` data. `unseen` then names what could not be seen into, and
+    `growing` the attributes that never came back to an earlier value. If the learner's `state()`
+    was `trusted`, the best outcome is `holds`.
     """
 
-    outcome: Literal["proved", "refuted", "undecided"]
+    outcome: Literal["proved", "holds", "refuted", "undecided"]
     states: int
     covered: int | None = None
     failure: Failure | None = field(default=None, metadata=HIDDEN)
     cause: Cause | None = None
-    left_out: tuple[str, ...] = ()
+    unseen: tuple[str, ...] = ()
+    growing: tuple[str, ...] = ()
+    trusted: bool = False
+
+    def obstacle(self) -> str:
+        """Say why it is undecided."""
+        if self.unseen:
+            return f"a proof cannot cover {', '.join(self.unseen)}"
+        advice = self.cause.advice if self.cause else ""
+        if self.growing:
+            return f"its states do not recur, since {' and '.join(self.growing)} kept changing"
+        return advice
 
     def conclusive(self) -> bool:
         """Say whether the search ended by itself, and so the graph may well be small."""
@@ -72,6 +80,7 @@ def every_text(
     over: Bounds | Iterable[Datum] = Bounds(),  # noqa: B008
     *,
     recurring: bool = True,
+    trust_state: bool = False,
     deadline: Deadline = NEVER,
     seed: int = 0,
 ) -> EveryText:
@@ -79,11 +88,11 @@ def every_text(
 
     A learner is `convergent` if its conjecture settles on each meaning that the text fixes. That is
     asked of the texts in which every datum recurs for ever or, without `recurring`, of all texts.
-    The learner runs in this process, and needs a method `state()`.
+    The learner runs in this process.
     """
     if property not in PROPERTIES:
         raise InputError(f"there is no property {property!r}; choose from {', '.join(PROPERTIES)}")
-    exploration = Exploration(find_learner(learner), over, seed)
+    exploration = Exploration(find_learner(learner), over, seed, trust_state)
     return exploration.decide(property, deadline, recurring=recurring)
 
 
@@ -92,6 +101,7 @@ def identifies(
     language: Iterable[Datum],
     mu: Mapping[str, BagLike] | None = None,
     *,
+    trust_state: bool = False,
     deadline: Deadline = NEVER,
     seed: int = 0,
 ) -> EveryText:
@@ -99,7 +109,7 @@ def identifies(
 
     It must settle on `mu` for the language's morphemes or, without one, on what the data fix.
     """
-    exploration = Exploration(find_learner(learner), language, seed)
+    exploration = Exploration(find_learner(learner), language, seed, trust_state)
     return exploration.identify(None if mu is None else MeaningMap(mu), deadline)
 
 
@@ -112,9 +122,10 @@ def decide_each(
     others: Sequence[str],
     deadline: Deadline,
     seed: int,
+    trust_state: bool,
 ) -> dict[str, EveryText]:
     """Decide the required properties, and then the others as far as that comes cheap."""
-    exploration, found = Exploration(recipe, over, seed, pulse), dict[str, EveryText]()
+    exploration, found = Exploration(recipe, over, seed, trust_state, pulse), dict[str, EveryText]()
     for place, name in enumerate([*required, *others]):
         if name in required:
             # Each required property gets an equal part of the time that is left.
@@ -134,6 +145,7 @@ class Exploration:
         recipe: Recipe,
         over: Bounds | Iterable[Datum],
         seed: int,
+        trust_state: bool = False,
         pulse: Pulse = lambda *doing: None,
     ) -> None:
         data = over.data(recipe.prior) if isinstance(over, Bounds) else tuple(dict.fromkeys(over))
@@ -142,11 +154,9 @@ class Exploration:
         if not all(datum.meanings for datum in data):
             raise InputError("each datum of a text needs a meaning")
         self._pulse, self._deadline = pulse, Deadline()
-        self._machine = Machine(partial(recipe, seed), data, self._tick)
+        self._machine = Machine(recipe, seed, data, self._tick, trust_state)
         self._classes = Classes(data, recipe.prior, self._tick)
         self._alphabets = _alphabets(data)
-        self._rng, self._checked = Random(seed), False
-        self._built_in = getattr(recipe.definition, "__module__", "").startswith("lexground.")
 
     def decide(
         self, property: str, deadline: Deadline, *, recurring: bool = True, steps: float = math.inf
@@ -156,15 +166,13 @@ class Exploration:
         graphs = [self._graph(letters, contradictions) for letters in self._alphabets]
         most = self._machine.steps + steps
         search = partial(self._side_by_side, graphs, property, recurring, most)
-        return self._settled(search, graphs, THOROUGH, deadline, property in ("sound", "exact"))
+        return self._settled(search, graphs, deadline, property in ("sound", "exact"))
 
     def identify(self, mu: MeaningMap | None, deadline: Deadline) -> EveryText:
         """Decide whether the learner identifies the language that the whole alphabet is."""
         graph = self._graph(self._alphabets[-1], contradictions=False)
-        # A claim asks about thousands of languages, and the tests vouch for built-in learners.
-        texts = {} if self._built_in else BRIEF
         search = partial(self._identify, graph, mu)
-        return self._settled(search, [graph], texts, deadline, stepwise=False)
+        return self._settled(search, [graph], deadline, stepwise=False)
 
     def _tick(self, doing: Callable[[], Text] | None = None) -> None:
         self._pulse(doing)
@@ -177,42 +185,38 @@ class Exploration:
         self,
         search: Callable[[], Failure | None],
         graphs: list[ProductGraph],
-        texts: dict[int, int],
         deadline: Deadline,
         stepwise: bool,
     ) -> EveryText:
         """Unless the property is judged `stepwise`, nothing is known until the graph closes."""
-        failure, cause, self._deadline = None, None, Deadline()
+        machine, failure, cause, self._deadline = self._machine, None, None, Deadline()
         try:
-            if not self._machine.beliefs:
-                self._machine.start()
+            machine.start()
             self._deadline = deadline
             if failure := search():
                 self._deadline = Deadline()
-                self._machine.replay(failure.text + failure.loop * 2)
-                self._machine.replay(failure.other)
-            elif not self._checked:
-                self._spot_check(texts)
-                if texts is THOROUGH and self._left_out():
-                    self._spot_check(PROLONGED)
-                self._checked = True
+                machine.replay(failure.text + failure.loop * 2)
+                machine.replay(failure.other)
+            elif not machine.unseen:
+                failure = wrong_when_asked(graphs[-1])
         except Faulty as faulty:
             failure = faulty.failure
         except Undecided as error:
-            cause = error.cause
+            failure, cause = None, error.cause
+        growing = machine.growing(graphs[0].nodes[-1][0]) if cause and not graphs[0].closed else ()
+        machine.finish()
         states = max(len(graph.nodes) for graph in graphs)
+        found = EveryText("undecided", states, 0, trusted=machine.trusted)
+        # A loop goes on for ever only if its states are all that they seem.
+        if machine.unseen and (not failure or failure.loop):
+            return replace(found, cause=Cause.OPAQUE, unseen=tuple(machine.unseen))
         if cause:
             covered = graphs[-1].covered if stepwise else 0
-            return EveryText("undecided", states, covered, cause=cause)
+            return replace(found, covered=covered, cause=cause, growing=growing)
         if failure:
-            return EveryText("refuted", states, failure=failure)
-        return EveryText("proved", states, left_out=self._left_out())
-
-    def _spot_check(self, texts: dict[int, int]) -> None:
-        spot_check(self._machine, self._classes, self._alphabets[::-1], texts, self._rng)
-
-    def _left_out(self) -> tuple[str, ...]:
-        return () if self._built_in else tuple(sorted(self._machine.left_out))
+            failure = replace(failure, minimal=failure.minimal and not machine.unseen)
+            return replace(found, outcome="refuted", covered=None, failure=failure)
+        return replace(found, outcome="holds" if machine.trusted else "proved", covered=None)
 
     def _side_by_side(
         self, graphs: list[ProductGraph], property: str, recurring: bool, most_steps: float
@@ -222,6 +226,8 @@ class Exploration:
         whole, found = graphs[-1], None
         try:
             while self._machine.steps <= most_steps:
+                if self._machine.unseen:
+                    most_steps = min(most_steps, self._machine.steps + _STEPS_TO_REFUTE)
                 for graph, search in list(searches.items()):
                     try:
                         for _ in range(_EDGES_PER_TURN):
@@ -258,12 +264,13 @@ class Exploration:
         if c == EMPTY_CLASS:
             raise InputError("no map fits these data, so they are no language to identify")
         for _ in graph.grow():
-            pass
+            if self._machine.unseen:
+                return None
         return wrong_loop(graph, partial(self._unlearned, graph, mu), recurring=True, whole=True)
 
     def _judge(self, graph: ProductGraph, n: int, property: str) -> str | None:
         q, c = graph.nodes[n]
-        belief, answer = self._machine.beliefs[q], self._classes.answer(c)
+        belief, answer = self._machine.belief(q), self._classes.answer(c)
         if (reason := dropped(belief, answer)) or property == "sound":
             return reason
         heard = list(answer.lexicon) or symbols(self._machine.text(graph.path(n)))[0]
@@ -271,8 +278,7 @@ class Exploration:
 
     def _unlearned(self, graph: ProductGraph, mu: MeaningMap | None, n: int) -> str | None:
         q, c = graph.nodes[n]
-        belief = self._machine.beliefs[q]
-        answer = self._classes.answer(c)
+        belief, answer = self._machine.belief(q), self._classes.answer(c)
         wanted = answer.fixed() if mu is None else {w: mu[w] for w in answer.lexicon if w in mu}
         for w in unlearned(belief, wanted):
             guess = f"guesses {belief.conjecture[w]}" if w in belief.conjecture else "has no guess"

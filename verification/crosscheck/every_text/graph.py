@@ -6,8 +6,10 @@ from lexground.runtime.deadline import Cause, Undecided
 from lexground.verification.crosscheck.every_text.classes import EMPTY_CLASS, START, Classes
 from lexground.verification.crosscheck.every_text.machine import Machine, Path, traced_back
 
-# An edge takes one machine word, and a node with its state about as much as 500 edges.
-_MOST_WORDS, _WORDS_PER_NODE = 200_000_000, 500
+# Machine words. An edge takes one, and each reference that a snapshot holds brings some more.
+_MOST_WORDS, _WORDS_PER_NODE, _WORDS_PER_REFERENCE = 100_000_000, 500, 20
+# A learner that is still reaching new states after so many data most likely counts them.
+_LONGEST = 10_000
 NO_EDGE = -1
 
 
@@ -37,9 +39,9 @@ class ProductGraph:
         """Follow one edge at a time until the graph closes. Yield each new node, or else None."""
         while not self.closed:
             n, row = len(self.edges), []
-            if len(self.nodes) * (len(self.letters) + _WORDS_PER_NODE) > _MOST_WORDS:
-                raise Undecided("the graph has too many states to hold", Cause.MEMORY)
-            self.machine.tick()
+            self.require_room(len(self.nodes))
+            if self.depths[n] > _LONGEST:
+                raise Undecided("the learner's states do not recur", Cause.EFFORT)
             q, c = self.nodes[n]
             following = self.classes.after(c)
             for d in self.letters:
@@ -54,6 +56,13 @@ class ProductGraph:
                     self._reached_by.append((n, d))
                 yield row[-1] if new else None
             self.edges.append(row)
+
+    def require_room(self, nodes: int) -> None:
+        """Raise `Undecided` if the time is up, or so many nodes and their states are too many."""
+        self.machine.tick()
+        words = nodes * (len(self.letters) + _WORDS_PER_NODE)
+        if words + self.machine.size * _WORDS_PER_REFERENCE > _MOST_WORDS:
+            raise Undecided("the graph has too many states to hold", Cause.MEMORY)
 
     @property
     def covered(self) -> int:

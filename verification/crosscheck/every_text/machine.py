@@ -1,34 +1,30 @@
-"""A learner as a machine, whose states are the values of its `state()`."""
+"""A learner as a machine, whose states are snapshots of all that it can reach."""
 
-import io
-import pickle
-from collections.abc import Callable, Hashable, Iterable, Sequence, Sized
-from contextlib import suppress
-from functools import partial
-from itertools import islice
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial, reduce
+from itertools import accumulate, islice
 from math import prod
-from random import Random
-from types import FunctionType, ModuleType
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar
 
 from lexground.formal.corpus import Datum
 from lexground.formal.learners.protocol import Belief, Bounded, Learner, belief_of
-from lexground.formal.lexicon import Entry, Prior
-from lexground.formal.meaning_map import MeaningMap
-from lexground.formal.multiset import Multiset
+from lexground.formal.learners.recipe import Recipe
 from lexground.runtime.deadline import Cause, Undecided
 from lexground.runtime.errors import InputError
+from lexground.verification.crosscheck.code import is_pure
 from lexground.verification.crosscheck.failure import CRASH, STATE, Failure, Text, raising
 from lexground.verification.crosscheck.sandbox import Pulse
+from lexground.verification.crosscheck.snapshot import Snapshot
 
-# A text, as the places of its data in the alphabet.
+# A text, as the places of its data in the alphabet. At `ASK` the learner is asked for its belief.
 Path = tuple[int, ...]
+ASK = -1
 Value = TypeVar("Value")
 
 _MOST_LISTED = 100_000
-_BELIEFS_DIFFER = "ends in equal states, and yet believes different things"
-_STATES_DIFFER = "is in equal states before the last datum, and in different ones after it"
-_IMMUTABLE = frozenset([Datum, Entry, MeaningMap, Multiset, Prior])
+# An attribute that differs in so many states running is taken to grow for ever.
+_LONG_ENOUGH = 50
 
 
 class Faulty(Exception):
@@ -38,14 +34,14 @@ class Faulty(Exception):
         self.failure = failure
 
 
-class Outlook(NamedTuple):
+class BeliefValue(NamedTuple):
     """A belief as a value: equal `maps` are equal sets of maps."""
 
     maps: Hashable
     conjecture: Hashable
 
     @classmethod
-    def of(cls, belief: Belief) -> "Outlook":
+    def of(cls, belief: Belief) -> "BeliefValue":
         entries, listed = belief.entries, None
         if not isinstance(belief, Bounded):
             listed = frozenset(islice(belief, _MOST_LISTED + 1))
@@ -60,93 +56,204 @@ class Outlook(NamedTuple):
         return cls(maps, frozenset(belief.conjecture.items()))
 
 
-class Machine:
-    """States are numbered as they are met, from 0, and a step is computed when first asked for."""
+class _State(NamedTuple):
+    """A learner before it is asked for its belief, and after. A belief may refer to the learner."""
 
-    def __init__(self, make: Callable[[], Learner], data: Sequence[Datum], tick: Pulse) -> None:
-        self.make, self.data, self.tick = make, data, tick
-        self.beliefs: list[Belief] = []
-        self.outlooks: list[Outlook] = []
-        # How many times a learner has been taught a datum.
-        self.steps = 0
-        # Attributes that were seen to differ between learners in equal states.
-        self.left_out: set[str] = set()
-        self._attributes: list[dict[str, object]] = []
+    learner: Learner
+    snapshot: Snapshot
+    asked: Snapshot
+    belief: Belief
+
+
+class Machine:
+    """States are numbered as they are met, from 0, and a step is computed when first asked for.
+
+    A learner is put back into a state before each step from it. States are told
+    apart by their snapshots or, if they are `declared`, by the learner's `state()`. `unseen` names
+    all that stands in the way of a proof.
+    """
+
+    def __init__(
+        self, recipe: Recipe, seed: int, data: Sequence[Datum], tick: Pulse, trust_state: bool
+    ) -> None:
+        self.data, self.tick = data, tick
+        self._recipe, self._make = recipe, partial(recipe, seed)
+        definition = recipe.definition
+        self._package = str(getattr(definition, "__module__", "")).partition(".")[0]
+        # The tests compare each built-in learner's `state()` with its snapshots.
+        built_in = self._package == "lexground" and hasattr(definition, "state")
+        self.declared, self.trusted = trust_state or built_in, trust_state
+        self.unseen: dict[str, None] = {}
+        # How many times a learner has been taught a datum, and how many references are held.
+        self.steps = self.size = 0
+        self._states: list[_State] = []
+        self._values: dict[int, BeliefValue] = {}
         self._numbers: dict[Hashable, int] = {}
         self._reached_by: list[tuple[int, int]] = []
         self._after: list[dict[int, int]] = []
-        self._copies: list[Callable[[], Learner] | None] = []
+        self._shared_changes = False
 
     def start(self) -> None:
         """Make state 0, that of a learner which has heard nothing."""
-        learner = self.guarded(self.make, tuple)
-        if not callable(getattr(learner, "state", None)):
+        if self._states:
+            return
+        # The first learner may fill in tables that all the later ones share.
+        first = self._guarded(self._make, tuple)
+        if self.declared and not callable(getattr(first, "state", None)):
             raise InputError(
-                "to cover every text, the learner needs a method state(): return a hashable "
-                "value that settles all its future behaviour"
+                "--trust-state needs a method state(): return a hashable value that settles all "
+                "the learner's future behaviour, or leave the option out"
             )
-        self._admit(learner, *self.guarded(partial(inspect, learner), tuple), (0, 0))
+        recipe = self._recipe
+        own = None if is_pure(self._package) else self._package
+        self._shared = Snapshot(
+            (recipe.factory(), recipe.parameters), seeded=recipe.seeded, own=own
+        )
+        self.unseen |= {} if self.declared else self._shared.unseen
+        self._learner = self._guarded(self._make, tuple)
+        if not self.declared and self._key(first) != self._key(self._learner):
+            self.unseen["whatever makes two new learners differ"] = None
+        self._guarded(lambda: self._number((0, 0)), tuple)
 
     def after(self, q: int, d: int) -> int:
-        """Return the state that datum d leads to from state q."""
+        """Return the state that datum d, or `ASK`, leads to from state q."""
         if (known := self._after[q].get(d)) is not None:
             return known
 
-        def path() -> Path:
-            return (*self.path(q), d)
+        def step() -> int:
+            self._enter(q)
+            self._teach([d])
+            return self._number((q, d))
 
-        def step() -> tuple[Learner, Hashable, Belief, Outlook]:
-            copy = self._copies[q]
-            learner = self.taught(copy(), [d]) if copy else self.taught(self.make(), path())
-            return learner, *inspect(learner)
-
-        learner, state, belief, outlook = self.guarded(step, path)
-        if (r := self._numbers.get(state)) is None:
-            r = self._admit(learner, state, belief, outlook, (q, d))
-        elif outlook != self.outlooks[r]:
-            raise self._differs(_BELIEFS_DIFFER, path(), self.path(r))
-        self._after[q][d] = r
+        r = self._after[q][d] = self._guarded(step, lambda: (*self.path(q), d))
+        if self.trusted:
+            self._require(r, (*self.path(q), d))
         return r
 
-    def follow(self, learner: Learner, q: int, d: int, path: Callable[[], Path]) -> int:
-        """Teach datum d to a learner in state q, and check that it does as the machine does.
+    def belief(self, q: int) -> Belief:
+        """Return the belief in a state. It is good until the machine is next used."""
+        self._restore(self._states[q].asked)
+        return self._states[q].belief
 
-        `path` gives all that the learner has then heard.
-        """
-        r = self.after(q, d)
-        state, _, outlook = self.guarded(lambda: inspect(self.taught(learner, [d])), path)
-        if self._numbers.get(state) != r:
-            raise self._differs(_STATES_DIFFER, path(), (*self.path(q), d))
-        if outlook != self.outlooks[r]:
-            raise self._differs(_BELIEFS_DIFFER, path(), self.path(r))
-        first, now = self._attributes[r], _attributes(learner)
-        self.left_out.update(name for name in first | now if first.get(name) != now.get(name))
-        return r
+    def value(self, q: int) -> BeliefValue:
+        if q not in self._values:
+            self._values[q] = self._guarded(
+                lambda: BeliefValue.of(self.belief(q)), partial(self.path, q)
+            )
+        return self._values[q]
+
+    def asking_changes(self) -> bool:
+        """Say whether `belief()` has changed the learner in some state."""
+        return not self.declared and any(s.asked.key != s.snapshot.key for s in self._states)
 
     def replay(self, text: Text) -> None:
-        """Check that a fresh learner does on this text as the machine does."""
+        """Check that a fresh learner ends this text with the belief that the machine has."""
         places = {datum: d for d, datum in enumerate(self.data)}
-        heard: list[int] = []
-        learner, q = self.guarded(self.make, tuple), 0
-        for d in map(places.__getitem__, text):
-            heard.append(d)
-            q = self.follow(learner, q, d, lambda: tuple(heard))
+        path = tuple(map(places.__getitem__, text))
+        q = reduce(self.after, path, 0)
+        self._guarded(partial(self._teach_afresh, path), lambda: path)
+        self._require(q, path)
 
-    def taught(self, learner: Learner, path: Iterable[int]) -> Learner:
-        for d in path:
-            self.steps += 1
-            self.tick()
-            learner.observe(self.data[d])
-        return learner
+    def finish(self) -> None:
+        """Note the caches that hold state, and leave what learners share as it was found."""
+        if not self._states:
+            return
+        if not self.declared:
+            for snapshot in (self._shared, self._states[-1].asked):
+                for name in snapshot.mutable_caches():
+                    self.unseen[f"{name} (a cache of objects that can change)"] = None
+        if self._shared_changes:
+            self._shared.restore()
+
+    def growing(self, q: int) -> tuple[str, ...]:
+        """Name the attributes that take a new value at every datum on the way to a state."""
+        states = list(accumulate(self.path(q), self.after, initial=0))[-_LONG_ENOUGH:]
+        values = defaultdict(set)
+        for state in states:
+            self._restore(self._states[state].snapshot)
+            for name, value in getattr(self._states[state].learner, "__dict__", {}).items():
+                values[name].add(Snapshot(value, self._shared).key)
+        return tuple(name for name, seen in values.items() if len(seen) >= max(len(states), 4))
 
     def path(self, q: int) -> Path:
         """Return the text by which a state was first reached."""
         return traced_back(self._reached_by, q)
 
     def text(self, path: Iterable[int]) -> Text:
-        return tuple(self.data[d] for d in path)
+        return tuple(self.data[d] for d in path if d != ASK)
 
-    def guarded(self, action: Callable[[], Value], path: Callable[[], Path]) -> Value:
+    def _enter(self, q: int) -> None:
+        state = self._states[q]
+        if state.snapshot.unseen:
+            # What cannot be seen cannot be put back.
+            self._teach_afresh(self.path(q))
+        else:
+            self._learner = state.learner
+            self._restore(state.snapshot)
+
+    def _restore(self, snapshot: Snapshot) -> None:
+        if self._shared_changes:
+            self._shared.restore()
+        snapshot.restore()
+
+    def _teach_afresh(self, path: Path) -> None:
+        self._shared.restore()
+        self._learner = self._make()
+        self._teach(path)
+
+    def _teach(self, path: Iterable[int]) -> None:
+        for d in path:
+            self.steps += 1
+            self.tick()
+            if d == ASK:
+                belief_of(self._learner)
+            else:
+                self._learner.observe(self.data[d])
+
+    def _key(self, learner: Learner) -> Hashable:
+        return Snapshot(learner, self._shared).key
+
+    def _snapshot(self) -> Snapshot:
+        if not self._shared_changes and (name := self._shared.changed()):
+            self._shared_changes = True
+            if not self.declared:
+                self.unseen[f"{name} (which changes, and which all its instances share)"] = None
+        if self._shared_changes:
+            snapshot = self._shared.together_with(self._learner)
+        else:
+            snapshot = Snapshot(self._learner, self._shared)
+        self.unseen |= {} if self.declared else snapshot.unseen
+        return snapshot
+
+    def _number(self, reached_by: tuple[int, int]) -> int:
+        """Return the number of the state that the learner is in, which may be new."""
+        snapshot = None if self.declared else self._snapshot()
+        key = snapshot.key if snapshot else _declared(self._learner)
+        q = self._numbers.get(key)
+        if q is None:
+            snapshot = snapshot or self._snapshot()
+            belief = belief_of(self._learner)
+            asked = self._snapshot()
+            asked = snapshot if asked.key == snapshot.key and not snapshot.changed() else asked
+            q = self._numbers[key] = len(self._states)
+            self._states.append(_State(self._learner, snapshot, asked, belief))
+            self._reached_by.append(reached_by)
+            self._after.append({})
+            self.size += snapshot.size
+        return q
+
+    def _require(self, q: int, path: Path) -> None:
+        """Raise unless the learner, which has heard this text, believes what state q does."""
+        believed = self._guarded(lambda: BeliefValue.of(belief_of(self._learner)), lambda: path)
+        if believed == self.value(q):
+            return
+        if not self.declared:
+            self.unseen["whatever makes it behave in two ways on one text"] = None
+            raise Undecided(Cause.OPAQUE.advice, Cause.OPAQUE)
+        reason = "ends with the same state(), and yet believes different things"
+        raise Faulty(Failure(STATE, reason, self.text(path), False, other=self.text(self.path(q))))
+
+    def _guarded(self, action: Callable[[], Value], path: Callable[[], Path]) -> Value:
         """Run the learner's code. Whatever it raises is a crash on this text."""
         self.tick(lambda: self.text(path()))
         try:
@@ -156,26 +263,6 @@ class Machine:
         except (Exception, SystemExit) as error:
             crash = Failure(CRASH, raising(error), self.text(path()), minimal=False)
             raise Faulty(crash) from error
-
-    def _admit(
-        self,
-        learner: Learner,
-        state: Hashable,
-        belief: Belief,
-        outlook: Outlook,
-        reached_by: tuple[int, int],
-    ) -> int:
-        self._numbers[state] = len(self.beliefs)
-        self.beliefs.append(belief)
-        self.outlooks.append(outlook)
-        self._reached_by.append(reached_by)
-        self._after.append({})
-        self._attributes.append(_attributes(learner))
-        self._copies.append(copier(learner))
-        return len(self.beliefs) - 1
-
-    def _differs(self, reason: str, path: Path, other: Path) -> Faulty:
-        return Faulty(Failure(STATE, reason, self.text(path), False, other=self.text(other)))
 
 
 def traced_back(reached_by: Sequence[tuple[int, int]], n: int) -> Path:
@@ -187,75 +274,12 @@ def traced_back(reached_by: Sequence[tuple[int, int]], n: int) -> Path:
     return tuple(reversed(path))
 
 
-def inspect(learner: Learner) -> tuple[Hashable, Belief, Outlook]:
-    """Return a learner's state and its belief."""
-    state, belief = cast(Any, learner).state(), belief_of(learner)
+def _declared(learner: Any) -> Hashable:
+    state: Hashable = learner.state()
     try:
         hash(state)
     except TypeError as error:
         raise TypeError(
             f"state() must be hashable, as tuples and frozensets are ({error})"
         ) from error
-    return state, belief, Outlook.of(belief)
-
-
-def _attributes(learner: Learner) -> dict[str, object]:
-    """Return what is most often left out of a state: counters, records and random generators.
-
-    Only the size of a record is taken, since equal contents may stand in any order.
-    """
-    found: dict[str, object] = {}
-    for name, value in getattr(learner, "__dict__", {}).items():
-        if isinstance(value, int | float):
-            found[name] = repr(value)
-        elif isinstance(value, Random):
-            found[name] = hash(value.getstate())
-        elif isinstance(value, Sized):
-            # Arrays of no dimension, and sparse ones, refuse to have a length.
-            with suppress(TypeError):
-                found[name] = len(value)
-    return found
-
-
-def copier(learner: Learner) -> Callable[[], Learner] | None:
-    """Return a maker of copies of the learner as it is now, or None if it cannot be copied.
-
-    Each state is copied once for every datum, and unpickling is much faster than `deepcopy`.
-    """
-    pickler = _SharingPickler()
-    try:
-        pickler.dump(learner)
-        copy = partial(_unpickled, pickler.content.getvalue(), pickler.shared)
-        return copy if copy().state() == cast(Any, learner).state() else None
-    except Exception:
-        # Users' objects refuse pickling in many ways. The learner is then taught afresh.
-        return None
-
-
-class _SharingPickler(pickle.Pickler):
-    """Sets classes, functions and immutable values aside, to be shared by all copies."""
-
-    def __init__(self) -> None:
-        self.content, self.shared = io.BytesIO(), list[object]()
-        super().__init__(self.content)
-
-    def persistent_id(self, value: object) -> int | None:
-        if isinstance(value, FunctionType) and value.__closure__:
-            raise pickle.PicklingError("a closure would still see the original")
-        if type(value) in _IMMUTABLE or isinstance(value, type | FunctionType | ModuleType):
-            self.shared.append(value)
-            return len(self.shared) - 1
-        return None
-
-
-class _SharingUnpickler(pickle.Unpickler):
-    shared: list[object]
-
-    def persistent_load(self, place: int) -> object:
-        return self.shared[place]
-
-
-def _unpickled(content: bytes, shared: list[object]) -> Any:
-    unpickler = _SharingUnpickler(io.BytesIO(content))
-    unpickler.shared = shared
-    return unpickler.load()
+    return state

@@ -19,7 +19,7 @@ def wrong_order(graph: ProductGraph) -> Failure | None:
     The graph must have its contradictions.
     """
     edges, numbers = np.array(graph.edges), dict[Hashable, int]()
-    beliefs = (graph.machine.outlooks[q].maps for q, _ in graph.nodes)
+    beliefs = (graph.machine.value(q).maps for q, _ in graph.nodes)
     # Nodes are in one block of `blocks[k]` if no text of up to k data tells them apart.
     blocks = [np.array([numbers.setdefault(maps, len(numbers)) for maps in beliefs])]
     while True:

@@ -1,0 +1,71 @@
+"""What a function's code names, and which libraries give the same answer on every call."""
+
+import dis
+import sys
+from collections.abc import Iterator
+from functools import cache
+from types import CodeType, ModuleType
+from typing import NamedTuple
+
+from lexground.runtime.scripts import is_users
+
+# What these return depends on their arguments alone. Printing and logging return nothing.
+_PURE_LIBRARIES = """
+    __future__ abc array bisect builtins cmath collections contextlib copy copyreg dataclasses
+    decimal enum fractions functools heapq itertools json lexground logging math numbers numpy
+    operator pprint pytest re reprlib statistics string sympy textwrap types typing warnings
+    scipy.linalg scipy.optimize scipy.sparse scipy.special
+"""
+# The exceptions among them, which read the world outside, or reach code and objects by a string.
+_IMPURE = """
+    builtins.__import__ builtins.eval builtins.exec builtins.globals builtins.hash builtins.id
+    builtins.input numpy.fromfile numpy.genfromtxt numpy.load numpy.loadtxt numpy.memmap
+    numpy.random
+"""
+
+
+class CodeNames(NamedTuple):
+    """The global variables, the attributes and the imports of some code and all that is in it."""
+
+    variables: tuple[str, ...]
+    attributes: tuple[str, ...]
+    imports: tuple[str, ...]
+
+
+@cache
+def names_in(code: CodeType) -> CodeNames:
+    variables, attributes, imports = [], [], []
+    for instruction in (i for inner in nested(code) for i in dis.get_instructions(inner)):
+        if instruction.opname == "IMPORT_NAME":
+            imports.append(instruction.argval)
+        elif instruction.opname.endswith(("_GLOBAL", "LOAD_NAME")):
+            variables.append(instruction.argval)
+        elif instruction.opcode in dis.hasname:
+            attributes.append(instruction.argval)
+    return CodeNames(*(tuple(dict.fromkeys(names)) for names in (variables, attributes, imports)))
+
+
+def nested(code: CodeType) -> Iterator[CodeType]:
+    """Yield some code, and that of each function or generator inside it."""
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from nested(constant)
+
+
+def is_library(module: str | None) -> bool:
+    """Say whether a module is Python's, lexground's or an installed one, and so not the user's."""
+    loaded = sys.modules.get(module or "builtins")
+    return isinstance(loaded, ModuleType) and module != "__main__" and not is_users(vars(loaded))
+
+
+@cache
+def is_pure(module: str | None, name: str = "") -> bool:
+    """Say whether a library, or something in it, is known to keep no state and to read none."""
+    # The native half of a module has its name after an underscore.
+    path = f"{(module or 'builtins').lstrip('_')}.{name}."
+
+    def within(listed: str) -> bool:
+        return path.startswith(tuple(f"{each}." for each in listed.split()))
+
+    return within(_PURE_LIBRARIES) and not within(_IMPURE)
