@@ -40,17 +40,21 @@ def write_page(
         except MissingExtra as error:
             sections.append(Text([f"The page has no picture: {error}"]))
     answer = replace(answer, sections=sections)
-    shareable = _without_folders(path for _, path in paths(arguments))
+    folders = [str(value) for value in vars(arguments).values() if isinstance(value, Path)]
+    shareable = _without_folders([*(path for _, path in paths(arguments)), *folders])
     inputs = [(role, path) for role, path in paths(arguments) if isinstance(path, Input)]
     names = [path for role, path in inputs if role in corpora] or [path for _, path in inputs[:1]]
     title = f"lexground {arguments.command}" + (f": {', '.join(names)}" if names else "")
+    was_read = answer.extra.get("read", [])
     versions = [f"{name} {version(name)}" for name in _PACKAGES]
     methods = [
         ("command", shlex.join(["lexground", *map(shareable, words)])),
         *_hashes(arguments, inputs, corpora),
+        *(("reading", line) for line in was_read),
         ("versions", ", ".join([*versions, f"Python {platform.python_version()}"])),
     ]
-    write_text(arguments.report, page(title, list(answer.report()), methods, GLOSSARY, shareable))
+    report = [section for section in answer.report() if section != Text(was_read)]
+    write_text(arguments.report, page(title, report, methods, GLOSSARY, shareable))
     return answer
 
 
@@ -59,7 +63,12 @@ def _without_folders(files: Iterable[str]) -> Callable[[str], str]:
 
     Files of the same name keep as many of their folders as tell them apart.
     """
-    spellings = {spelling: Path(file) for file in files for spelling in (file, str(Path(file)))}
+    spellings = {
+        spelling: Path(os.path.abspath(file))
+        for file in files
+        if Path(file).name
+        for spelling in (file, str(Path(file)))
+    }
     names: dict[Path, str] = {}
     unnamed, depth = set(spellings.values()), 1
     while unnamed:

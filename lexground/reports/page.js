@@ -1,9 +1,9 @@
 "use strict";
 const AT_FIRST = { rows: 25, cards: 6 };
+const A_FEW = 3;
 const AT_A_TIME = { rows: 200, cards: 20 };
-// In letters: a longer word may be broken, and a column of prose is given at least this much.
-const LONGEST_WORD = 20;
-const PROSE = 16;
+// In letters: the width of a printed page, and the most that a word or a column may claim of it.
+const [PAGE, WORD, COLUMN] = [112, 20, 30];
 const NUMBER = /^-?[\d,]+(\.\d+)?(e[+-]?\d+)?%?$/;
 const TERM = /(?:("(?:[^"\\]|\\.)*"|[^\s="]+)=)?("(?:[^"\\]|\\.)*"|\S+)/g;
 const LETTER = "[\\p{L}\\p{M}\\p{N}_]";
@@ -62,6 +62,18 @@ function markHits(element, rank) {
   return element;
 }
 
+// Return what a column's cells are like: whether numbers, how long, and the widths that they need.
+function measure(heading, index, cells) {
+  const texts = cells.map((cell) => textOf(cell)).filter(Boolean);
+  const usual = (parts) => parts.map((part) => part.length).sort((a, b) => b - a)[Math.floor(parts.length / 20)] ?? 0;
+  const [length, word] = [usual(texts), usual(texts.flatMap((text) => text.split(" ")))];
+  const headed = Math.max(...heading.split(" ").map((part) => 1.1 * part.length + 2));
+  const least = Math.min(WORD, Math.max(headed, word, Math.min(length, WORD / 2)));
+  const numeric = 2 * texts.filter((text) => NUMBER.test(text)).length > texts.length;
+  const below = cells.some((cell) => cell[0]?.startsWith("div.glossed"));
+  return { heading, index, numeric, length, least, wanted: Math.max(least, Math.min(length, COLUMN)), below };
+}
+
 class Section {
   constructor({ title, notes, columns, rows }, number) {
     Object.assign(this, { title, columns, headings: columns.map(fold), order: null });
@@ -74,50 +86,63 @@ class Section {
     this.body = columns.length ? this.addTable() : this.element.appendChild(build(["div"]));
     this.footer = this.element.appendChild(build(["footer", ["output"], ["button", "Show more"]]));
     this.footer.lastChild.addEventListener("click", () => this.draw(this.drawn + AT_A_TIME[this.unit]));
-    this.link = build(["a", title, ["small"]]);
+    this.link = build(["a", ["span", title], ["small"]]);
     this.link.href = `#${this.element.id}`;
     document.querySelector("nav a[href='#terms']").before(this.link);
   }
 
   addTable() {
     const sample = this.rows.slice(0, 1000);
-    const widths = this.columns.map((heading, i) => {
-      const cells = sample.map((row) => textOf(row.cells[i]));
-      const words = [heading, ...cells].flatMap((cell) => cell.split(" "));
-      const longest = (texts) => texts.reduce((most, text) => Math.max(most, text.length), 0);
-      return Math.max(Math.min(longest(words), LONGEST_WORD), Math.min(longest(cells), PROSE)) + 1;
-    });
-    this.numeric = this.columns.map((_, i) => {
-      const cells = sample.map((row) => textOf(row.cells[i])).filter(Boolean);
-      return 2 * cells.filter((cell) => NUMBER.test(cell)).length > cells.length;
-    });
-    const heads = this.columns.map((name, i) => [this.numeric[i] ? "th.number" : "th", ["button", name]]);
-    const table = this.element.appendChild(build(["table", ["thead", ["tr", ...heads]], ["tbody"]]));
-    this.heads = [...table.querySelectorAll("th")];
-    this.heads.forEach((head, i) => {
-      head.style.minWidth = `${widths[i]}ch`;
-      head.addEventListener("click", () => this.sortBy(i));
-    });
-    // Where the columns cannot all fit, on screen or on paper, each row is set out as a record.
-    const needed = widths.reduce((sum, width) => sum + width + 2, 0);
-    const id = this.element.id;
-    document.head.append(build(["style", `@container (width < ${needed}ch) { #${id} table { --layout: records } }`]));
-    return table.tBodies[0];
+    this.layout = this.columns.map((heading, i) => measure(heading, i, sample.map((row) => row.cells[i])));
+    const width = (key) => this.layout.reduce((sum, column) => sum + (column.below ? 0 : column[key] + 2), 0);
+    // Until the rest fit side by side, the longest cells get lines of their own below the row.
+    for (const column of this.layout.slice(1).sort((a, b) => b.length - a.length)) {
+      if (width("wanted") > PAGE && column.length > WORD) column.below = true;
+    }
+    const heads = this.line(({ heading }) => ["button", heading], "thead", "th");
+    for (const column of this.layout) {
+      column.head = heads.querySelector(`[data-column="${column.index}"]`);
+      column.head.style.minWidth = `${column.least}ch`;
+      column.head.addEventListener("click", () => this.sortBy(column));
+    }
+    // Where even those cannot fit, as on a telephone, each cell stands under its own heading.
+    const rule = `@container (width < ${width("least") + 2}ch) { #${this.element.id} table { --layout: records } }`;
+    document.head.append(build(["style", rule]));
+    const table = this.element.appendChild(build(["table"]));
+    table.append(heads);
+    return table;
+  }
+
+  // Return one row of the table, as a group of the line of its columns and the lines below that.
+  line(content, group = "tbody", tag = "td") {
+    const element = build([group, ["tr"]]);
+    const across = this.layout.filter((column) => !column.below).length;
+    for (const column of this.layout) {
+      const cell = build([column.below ? "div" : column.numeric ? `${tag}.number` : tag, content(column)]);
+      Object.assign(cell.dataset, { column: column.index, heading: column.heading });
+      if (!column.below) element.firstChild.append(cell);
+      else if (cell.textContent) {
+        if (element.rows.length < 2) element.appendChild(build(["tr.below", [tag]])).firstChild.colSpan = across;
+        element.lastChild.firstChild.append(cell);
+      }
+    }
+    return element;
   }
 
   sortBy(column) {
     const sign = this.order?.column === column ? -this.order.sign : 1;
+    if (this.order) this.order.column.head.ariaSort = null;
     this.order = { column, sign };
-    this.heads.forEach((head, i) => (head.ariaSort = i === column ? (sign > 0 ? "ascending" : "descending") : null));
+    column.head.ariaSort = sign > 0 ? "ascending" : "descending";
     this.update();
   }
 
   // Blanks come last in either direction, and so do words in a column of numbers.
   sorted(rows) {
     const { column, sign } = this.order;
-    const numeric = this.numeric[column];
+    const { index, numeric } = column;
     const keyed = rows.map((row) => {
-      const text = textOf(row.cells[column]);
+      const text = textOf(row.cells[index]);
       const key = numeric ? parseFloat(text.replaceAll(",", "")) : text;
       return { row, key, blank: key === "" || Number.isNaN(key) };
     });
@@ -147,39 +172,36 @@ class Section {
     this.about = this.found.filter((row) => row.rank < MENTION).length;
     this.element.hidden = terms.length > 0 && !this.found.length;
     if (!this.body) return;
+    this.element.classList.toggle("mentions", terms.length > 0 && !this.about);
     this.link.hidden = this.element.hidden;
-    this.link.lastChild.textContent = count(this.about);
-    this.draw(AT_FIRST[this.unit], true);
+    this.link.lastChild.textContent = terms.length ? count(this.about) : "";
+    this.redraw();
   }
 
-  draw(most, afresh = false) {
-    if (afresh) {
-      this.body.replaceChildren();
-      this.drawn = 0;
-    }
-    const end = printing ? this.found.length : Math.min(most, this.found.length);
-    for (; this.drawn < end; this.drawn++) {
+  // Rows that only mention the search wait to be asked for, but for a few if there are no others.
+  redraw() {
+    this.body.replaceChildren(...this.body.querySelectorAll(":scope > thead"));
+    this.drawn = 0;
+    this.draw(printing ? Infinity : Math.min(AT_FIRST[this.unit], this.about || A_FEW));
+  }
+
+  draw(most) {
+    for (; this.drawn < Math.min(most, this.found.length); this.drawn++) {
       if (this.drawn === this.about) this.body.append(this.divider());
-      const row = this.found[this.drawn];
-      this.body.append(markHits(this.line(row.cells), row.rank));
+      const { cells, rank } = this.found[this.drawn];
+      this.body.append(markHits(this.layout ? this.line(({ index }) => cells[index]) : build(cells[0]), rank));
     }
-    const more = this.drawn < this.found.length;
-    this.footer.firstChild.textContent = `Showing ${count(this.drawn)} of ${count(this.found.length)}`;
-    this.footer.hidden = !more;
-  }
-
-  line(cells) {
-    if (!this.columns.length) return build(cells[0]);
-    const line = build(["tr", ...this.columns.map((_, i) => [this.numeric[i] ? "td.number" : "td", cells[i]])]);
-    this.columns.forEach((heading, i) => (line.cells[i].dataset.heading = heading));
-    return line;
+    const mentions = this.found.length - this.about;
+    const rest = mentions ? `, of which ${count(mentions)} only mention it` : "";
+    this.footer.firstChild.textContent = `Showing ${count(this.drawn)} of ${count(this.found.length)}${rest}`;
+    this.footer.hidden = this.drawn === this.found.length;
   }
 
   divider() {
-    const text = `Only mentioned, in an example or inside a word: ${count(this.found.length - this.about)}`;
-    if (!this.columns.length) return build(["p.divider", text]);
-    const line = build(["tr.divider", ["th", text]]);
-    line.firstChild.colSpan = this.columns.length;
+    const text = "These only mention it, in an example or inside a word";
+    if (!this.layout) return build(["p.divider", text]);
+    const line = build(["tbody.divider", ["tr", ["th", text]]]);
+    line.querySelector("th").colSpan = this.body.rows[0].cells.length;
     return line;
   }
 }
@@ -208,7 +230,7 @@ function restore() {
 
 function setPrinting(now) {
   printing = now;
-  for (const section of sections) if (section.body) section.draw(AT_FIRST[section.unit], !now);
+  for (const section of sections) if (section.body) section.redraw();
 }
 
 search.addEventListener("input", () => {
