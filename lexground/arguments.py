@@ -90,11 +90,9 @@ def _accepted(value: Any, kinds: list[Any], reader: str | None, subject: str) ->
         return attrgetter(reader)(import_module("lexground"))(value)
     if any(_fits(value, kind) for kind in kinds):
         return value
-    wanted = (
-        list(dict.fromkeys(map(_describe, kinds)))
-        + ["a path"] * bool(reader)
-        + ["a DataFrame"] * tabular
-    )
+    wanted = list(dict.fromkeys(map(_describe, kinds)))
+    if reader:
+        wanted += ["a path", "a DataFrame"] if tabular else ["a path"]
     raise InputError(f"{subject} must be {' or '.join(wanted)}, not {type(value).__name__}")
 
 

@@ -46,18 +46,22 @@ def add_common(
 ) -> None:
     """Make `parser` a command. `run` gets the arguments, then each corpus by its name.
 
-    Every command accepts `--timeout` and `--seed`. Its help leaves out those that are `unread`.
+    `unread` names the shared options, of these and those added before, that the command has no use
+    for. They are still parsed, but its help does not offer them.
     """
-    purposes = {
-        "timeout": f"leave the rest undecided after this long (default: {timeout or 'no limit'})",
-        "seed": "seed of every random choice",
-    } | dict.fromkeys(unread, argparse.SUPPRESS)
     parser.set_defaults(run=run)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument(
-        "--timeout", type=float, default=timeout, metavar="SECONDS", help=purposes["timeout"]
+        "--timeout",
+        type=float,
+        default=timeout,
+        metavar="SECONDS",
+        help=f"leave the rest undecided after this long (default: {timeout or 'no limit'})",
     )
-    parser.add_argument("--seed", type=natural, default=0, help=purposes["seed"])
+    parser.add_argument("--seed", type=natural, default=0, help="seed of every random choice")
+    actions = {action.dest: action for action in parser._actions}
+    for name in unread:
+        actions[name].help = argparse.SUPPRESS
 
 
 def add_prior(parser: argparse.ArgumentParser) -> None:

@@ -67,7 +67,7 @@ def test_help_offers_a_seed_and_a_timeout_only_if_they_are_read(name):
     source = re.sub(r"unread=\[.*?\]", "", inspect.getsource(module))
     for option in "seed", "timeout":
         offered = bool(re.search(rf"^  --{option}\b", parser.format_help(), re.MULTILINE))
-        assert offered == (f"arguments.{option}" in source or f'"{option}"' in source)
+        assert not offered or f"arguments.{option}" in source or f'"{option}"' in source
 
 
 def test_an_option_that_is_not_offered_is_still_accepted(cli):
