@@ -17,8 +17,8 @@ from lexground.runtime.arrays import Ints, gather, starts_of
 from lexground.runtime.errors import InputError
 from lexground.runtime.result import Row
 
-# A morpheme's gloss, or None if it has none.
-GlossOf = Callable[[str], str | None]
+# From a file's records with guessed glosses, to that file with its gaps filled.
+Fill = Callable[[Sequence[Record]], bytes]
 _Item = TypeVar("_Item")
 
 
@@ -63,7 +63,7 @@ class Source:
     """The file that a corpus was read from. `text[n - 1]` is its line n, as the user wrote it.
 
     `notes` are the decisions made in reading it. With `verbatim`, each datum is just its line.
-    For interlinear text, `fill` returns the file's text with the missing glosses filled in.
+    For interlinear text, `fill` returns the file with the missing glosses filled in.
     """
 
     name: str
@@ -72,7 +72,7 @@ class Source:
     text: Sequence[str] = field(repr=False)
     notes: tuple[str, ...] = ()
     verbatim: bool = True
-    fill: Callable[[GlossOf], str] | None = field(default=None, repr=False)
+    fill: Fill | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -12,10 +12,10 @@ from .formal.lexicon import Lexicon as Lexicon
 from .formal.meaning_map import MeaningMap as MeaningMap
 from .formal.multiset import Multiset as Multiset
 from .formats.conllu import write_conllu as write_conllu
+from .formats.filling import write_glossed as write_glossed
 from .formats.grammar import read_grammar as read_grammar
 from .formats.grammar import read_training as read_training
 from .formats.grammar import write_grammar as write_grammar
-from .formats.interlinear import write_glossed as write_glossed
 from .formats.items import read_items as read_items
 from .formats.lexicon import read_lexicon as read_lexicon
 from .formats.lexicon import write_lexicon as write_lexicon

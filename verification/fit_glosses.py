@@ -11,13 +11,15 @@ from lexground.statistical.glosses.slips import Slip, proofread
 from lexground.verification.fit_result import Fit
 from lexground.verification.misfits import Misfit
 
+_NO_REGLOSSING = ("mistyped form", "word boundary", "two spellings")
+
 
 def fit_glosses(corpus: Corpus, prior: Prior) -> Fit:
-    text = Concordance.of(corpus)
+    text = Concordance.of(corpus.records, corpus.ignored)
     lexicon, cost, tied, slips = proofread(corpus, text, prior.known)
     by_line, by_morpheme = defaultdict(list), defaultdict(list)
     for slip in slips:
-        by_line[slip.line].append(slip)
+        by_line[slip.record, slip.line].append(slip)
         by_morpheme[slip.morpheme].append(slip.line)
     return Fit(
         given="glosses",
@@ -39,7 +41,7 @@ def fit_glosses(corpus: Corpus, prior: Prior) -> Fit:
 
 def _line_with(slips: list[Slip]) -> Misfit:
     """Return a line's slips, with the glosses that mending them would take out and put in."""
-    reglossed = [slip for slip in slips if slip.kind not in ("mistyped form", "word boundary")]
+    reglossed = [slip for slip in slips if slip.kind not in _NO_REGLOSSING]
     written = Multiset([gloss for slip in reglossed for gloss in slip.glosses])
     meant = Multiset([gloss for slip in reglossed for gloss in slip.guess or ()])
     return Misfit(slips[0].line, written - meant, meant - written, slips[0].suspicion, tuple(slips))

@@ -66,14 +66,16 @@ class Fit(Result):
         """Return the data that the map fits."""
         corpus, failed = self.corpus, np.array(self.failed, dtype=np.int64)
         if self.given == "glosses":
-            wrong = abs(corpus.A @ as_matrix(self.lexicon, corpus) - corpus.B).sum(axis=1)
+            glosses = (z for meaning in self.lexicon.values() for z in meaning)
+            wide = corpus.over(tuple(dict.fromkeys([*corpus.sememes, *glosses])))
+            wrong = abs(wide.A @ as_matrix(self.lexicon, wide) - wide.B).sum(axis=1)
             unknown = corpus.A @ np.array([w not in self.lexicon for w in corpus.morphemes])
             failed = np.flatnonzero(wrong + unknown)
         return corpus.take(np.delete(np.arange(len(corpus)), failed))
 
     def rows(self) -> list[Row]:
         if self.given == "glosses":
-            tiers = {record.line: record.text for record in self.corpus.records}
+            tiers = [record.text for record in self.corpus.records]
             return [
                 {
                     "line": slip.line,
@@ -82,8 +84,11 @@ class Fit(Result):
                     "glosses": " ".join(slip.glosses),
                     "guess": None if slip.guess is None else " ".join(slip.guess),
                     "suspicion": slip.suspicion,
-                    "sentence": tiers[slip.line][0],
-                    "gloss line": tiers[slip.line][1],
+                    "sentence": tiers[slip.record][0],
+                    "gloss line": tiers[slip.record][1],
+                    "translation": slip.translation,
+                    "place": slip.place,
+                    "line to edit": slip.line_to_edit,
                 }
                 for slip in self.slips
             ]

@@ -15,7 +15,6 @@ from lexground.runtime.arrays import Ints, owners, starts_of
 from lexground.runtime.deadline import DEFAULT_TIMEOUT, Cause, Deadline
 from lexground.runtime.errors import InputError, InvariantError
 from lexground.runtime.result import HIDDEN, Result, Row
-from lexground.solvers.fitting.patience import leaving
 from lexground.solvers.senses.tagging import Tagging, TokenTable
 from lexground.statistical.glosses.concordance import Concordance, keeps_alignment
 from lexground.verification.fewest_senses import find_senses
@@ -23,8 +22,8 @@ from lexground.verification.fewest_senses import find_senses
 Value = TypeVar("Value")
 
 MAX_PAIRS = 2 * 10**7
-# The search ends early enough to check and list every token's sense, at about this rate.
-_TOKENS_LISTED_A_SECOND = 400_000
+# Checking and listing every token's sense takes the rest of the time.
+_FOR_SEARCHING = 0.9
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,7 +118,7 @@ def senses(
     tagging: Tagging = []
     bound, cause = 0, None
     if len(tokens):
-        searching = leaving(deadline, len(tokens) / _TOKENS_LISTED_A_SECOND)
+        searching = deadline.share(_FOR_SEARCHING)
         tagging, bound, cause = find_senses(tokens, seed, searching, keep_likeliest=likeliest)
     codes = {bag: code for code, bag in enumerate(dict.fromkeys(tagging))}
     meanings = [Multiset([tokens.corpus.sememes[z] for z in bag]) for bag in codes]
@@ -148,11 +147,8 @@ def _check(corpus: Corpus) -> None:
 
 
 def _dictionary(corpus: Corpus) -> Senses:
-    text, records = Concordance.of(corpus), corpus.records
-    starts = starts_of(np.array([sum(map(len, record.morphemes)) for record in records]))
-    morpheme, gloss = np.full((2, starts[-1]), -1)
-    glossed = starts[text.record] + text.place
-    morpheme[glossed], gloss[glossed] = text.morphemes.code, text.glosses.code
+    text, records = Concordance.of(corpus.records, corpus.ignored), corpus.records
+    morpheme, gloss, starts = text.form, text.written, text.running.line_starts
     lines = np.array([record.line for record in records])
     return _tabulated(corpus, text.morphemes.symbols, text.meanings, morpheme, gloss, starts, lines)
 
@@ -168,7 +164,7 @@ def _tabulated(
 ) -> Senses:
     """Return the senses of tokens, given by their codes, as if no others would do.
 
-    `lines[i]` has the tokens `starts[i]:starts[i + 1]`. A token whose codes are -1 is left out.
+    `lines[i]` has the tokens `starts[i]:starts[i + 1]`. A token whose meaning is -1 is left out.
     """
     glossed = np.flatnonzero(meaning >= 0)
     keys = (morpheme * len(meanings) + meaning)[glossed]

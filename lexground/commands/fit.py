@@ -3,37 +3,27 @@
 import argparse
 from collections.abc import Callable, Collection, Iterator
 
-from lexground.commands import options
+from lexground.commands import options, slips
 from lexground.commands.answer import Answer, Exit
 from lexground.commands.premises import ignoring
-from lexground.commands.quoting import DATUM, datum, datum_noun, glossed
+from lexground.commands.quoting import DATUM, datum, datum_noun
 from lexground.commands.reading import add_corpora
 from lexground.formal.corpus import Corpus
-from lexground.formal.interlinear import Record
 from lexground.formats.lexicon import write_lexicon
 from lexground.formats.native import write
-from lexground.reports.cells import Glossed, Keywords
+from lexground.reports.cells import Keywords
 from lexground.reports.figure import Figure, Panel
 from lexground.reports.palette import ALERT, DARK, LIGHT, UNDECIDED
 from lexground.reports.panels import Bar, Bars, Cell, tally
 from lexground.reports.sections import Cells, Section, Table, Terms, Verdict
 from lexground.reports.wording import clauses, clip, listing, plural, showing
-from lexground.statistical.glosses.slips import Slip
 from lexground.verification.coverage import partial_morphemes
 from lexground.verification.fit import fit
 from lexground.verification.fit_result import Fit, SememeCost
 
-_SHOWN, _SLIPS_SHOWN, _BARS = 10, 20, 20
+_SHOWN, _BARS = 10, 20
 _FAILED = ALERT.means("failed")
-_SURE, _GUESSED = ALERT.means("the tiers do not line up"), LIGHT.means("a guess")
 _RIVALLED = LIGHT.means("another meaning does as well")
-_SLIP = (
-    "line {line}: {kind}: {morphemes}",
-    " is glossed {glosses}",
-    " {fault}",
-    "; probably {probably}",
-    " ({chance})",
-)
 _TERMS = {
     "glosses": {
         "slip": "A likely mistake in a gloss or a form.",
@@ -82,7 +72,7 @@ def sections(result: Fit) -> Iterator[Section]:
     headline, *notes = _verdict(result)
     yield Verdict(headline, notes)
     if result.given == "glosses":
-        yield from _slips(result)
+        yield from slips.sections(result)
         yield _map(result, "Commonest glosses", result.lexicon, "for which another does as well")
     elif result.given == "scenes":
         yield _map(result, "Likeliest meanings", result.bits, "for which another does as well")
@@ -185,53 +175,6 @@ def _cost(item: SememeCost) -> str:
     return f"{clip(item.sememe, 40)} {item.cost:,}{gap}"
 
 
-def _slips(result: Fit) -> Iterator[Section]:
-    records = {record.line: record for record in result.corpus.records}
-
-    def row(slip: Slip) -> Cells:
-        sure = slip.suspicion == 1
-        return {
-            "line": slip.line,
-            "kind": slip.kind,
-            "morphemes": " ".join(slip.morphemes),
-            "glosses": " ".join(slip.glosses),
-            "fault": "" if slip.glosses else "has no gloss",
-            "probably": " ".join(slip.guess or ()),
-            "chance": "" if sure else _chance(slip),
-            "usually": "" if sure else f"{slip.morpheme} -> {result.lexicon[slip.morpheme]}",
-            "sentence": _in_place(slip, records[slip.line]),
-            "": Keywords([(_SURE if sure else _GUESSED).label]),
-        }
-
-    unaligned = [slip for slip in result.slips if slip.suspicion == 1]
-    yield Table("Tiers that do not line up", unaligned, row, most=_SLIPS_SHOWN, line=_SLIP)
-    yield Table(
-        "Possible slips",
-        result.slips[len(unaligned) :],
-        row,
-        note="The likeliest come first. Each is a guess.",
-        heading="Possible slips by morpheme, likeliest first. Each is a guess:",
-        most=_SLIPS_SHOWN,
-        line=_SLIP,
-        group="{usually}",
-    )
-
-
-def _in_place(slip: Slip, record: Record) -> Glossed:
-    def involved(morpheme: str, gloss: str) -> bool:
-        # Where one tier is short, the other's entries stand beside a blank or out of place.
-        if morpheme in slip.morphemes:
-            return gloss in slip.glosses or not (gloss and slip.glosses)
-        return not morpheme and gloss in slip.glosses
-
-    return glossed(record, involved)
-
-
-def _chance(slip: Slip) -> str:
-    """Return a slip's suspicion, which rounding does not make a certainty."""
-    return f"{slip.suspicion if slip.suspicion == 1 else min(slip.suspicion, 0.99):.2f}"
-
-
 def _meanings(result: Fit) -> Callable[[str], str]:
     """Return a function that writes a morpheme's meaning, and says if that may be only a part."""
     partial = set(partial_morphemes(result.corpus, result.corpus.ignored))
@@ -276,7 +219,7 @@ def _misfits(result: Fit) -> Table[int]:
 
 
 def figure(result: Fit) -> Figure:
-    draw = {"glosses": _slip_bars, "scenes": _guess_bars}.get(result.given, _cost_bars)
+    draw = {"glosses": slips.figure, "scenes": _guess_bars}.get(result.given, _cost_bars)
     return draw(result, next(_verdict(result)))
 
 
@@ -314,29 +257,3 @@ def _guess_bars(result: Fit, verdict: str) -> Figure:
     notes = [verdict, showing(morphemes, len(result.bits), "guesses", "the strongest")]
     panels = [Bars(bars, [alone, _RIVALLED])]
     return Figure("Which meanings do the scenes suggest?", notes, panels)
-
-
-def _slip_bars(result: Fit, verdict: str) -> Figure:
-    unaligned = [slip for slip in result.slips if slip.suspicion == 1]
-    others = result.slips[len(unaligned) :]
-    # Neither kind may crowd out the other.
-    slips = [*unaligned[: max(_BARS // 2, _BARS - len(others))], *others][:_BARS]
-    bars = [
-        Bar(
-            _place(slip),
-            [(Cell(_SURE if slip.suspicion == 1 else _GUESSED), slip.suspicion)],
-            f"{_chance(slip)}  {slip.kind}",
-        )
-        for slip in slips
-    ]
-    notes = [
-        verdict,
-        showing(slips, len(result.slips), "places, the likeliest of each kind", "only"),
-    ]
-    panel = Bars(bars, [_SURE, _GUESSED], "The estimated chance of a slip")
-    return Figure("Which glosses should be checked first?", notes, [panel])
-
-
-def _place(slip: Slip) -> str:
-    form, gloss = (clip(" ".join(tier), 16) for tier in (slip.morphemes, slip.glosses))
-    return f"line {slip.line}: {form} “{gloss}”" if gloss else f"line {slip.line}: {form}"

@@ -15,7 +15,7 @@ from lexground.commands.quoting import quote
 from lexground.commands.reading import add_corpora
 from lexground.formal.corpus import Corpus
 from lexground.formal.multiset import EMPTY, Multiset, written
-from lexground.formats.interlinear import write_glossed
+from lexground.formats.filling import write_glossed
 from lexground.reports.cells import Glossed, Keywords, Link, Quote
 from lexground.reports.figure import Figure
 from lexground.reports.palette import ABSENT, ALERT, ASIDE, DARK, LIGHT, MEDIUM, UNDECIDED, Fill

@@ -1,15 +1,18 @@
 """Interlinear text in two columns of a table, as in the `examples.csv` of a CLDF data set."""
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
+from itertools import zip_longest
 
 import numpy as np
 
-from lexground.formal.corpus import GlossOf
-from lexground.formal.interlinear import Unit
+from lexground.formal.interlinear import Record, Unit
 from lexground.formal.sequences import normalise
 from lexground.formats.cells import Candidates, listed
 from lexground.formats.columns import Columns, choose_columns
+from lexground.formats.filling import Filler, with_lines
 from lexground.formats.interlinear import (
     Aligner,
     Glossed,
@@ -54,15 +57,14 @@ def read_glossed_table(table: Table, columns: Columns, language: str | None, uni
     aligner = Aligner.of(stretches, unit)
     places = [name and f"ID {name}" for name in _column(table, "id")]
     translations = _column(table, "translated_text", "translation")
-    records, left_out = present(
-        [
-            aligner.record(stretch.lines[0], [stretch], name, translation)
-            for stretch, name, translation in zip(stretches, places, translations, strict=True)
-        ]
-    )
+    found = [
+        aligner.record(stretch.lines[0], [stretch], name, translation)
+        for stretch, name, translation in zip(stretches, places, translations, strict=True)
+    ]
+    records, left_out = present(found)
     unsplit = counted(segmented.count(False), "row", "marked WORD_ALIGNED read in whole words")
     notes = (*chosen.notes, *unsplit, *aligner.notes(), *left_out)
-    fill = partial(_filled, table, upper, place, aligner)
+    fill = partial(_filled, table, upper, place, found, segmented)
     return Glossed("cldf" if is_cldf(table) else "igt", records, notes, fill)
 
 
@@ -122,22 +124,49 @@ def _tiers(morphemes: str, glosses: str, unit: Unit) -> Tiers:
 
 
 def _filled(
-    table: Table, upper: list[str], lower: int | None, aligner: Aligner, gloss_of: GlossOf
-) -> str:
+    table: Table,
+    upper: list[str],
+    lower: int | None,
+    records: list[Record | None],
+    segmented: list[bool],
+    guessed: Sequence[Record],
+) -> bytes:
+    text, guesses = table.text, iter(guessed)
     if lower is None:
-        raise InputError(f"{table.text.name} has no column of glosses to fill; add an empty one")
+        raise InputError(f"{text.name} has no column of glosses to fill; add an empty one")
+    if not isinstance(listed(table.spans(lower, optional=True), table.lines, text), Spans):
+        raise InputError(f"{text.name} has lists of glosses; write them as text to fill them")
+    if text.grid:
+        raise InputError(f"{text.name} did not come as one file; save it as a table first")
     # The glosses are separated as the file separates words.
-    between = _SPELT_TAB if _SPELT_TAB.encode() in table.text.raw else "\t"
+    between = _SPELT_TAB if _SPELT_TAB.encode() in text.raw else "\t"
+    changed: dict[int, str | None] = {}
+    for row, (record, glosses) in enumerate(zip(records, _tier(table, lower), strict=True)):
+        if record is None:
+            continue
+        filler = Filler(record, next(guesses), segmented=segmented[row])
+        blank = "\t" * upper[row].count("\t")
+        if cells := tab_cells(upper[row], glosses if glosses.strip() else blank):
+            new = "\t".join(filler.cell(*cell)[1] for cell in cells)
+        else:
+            new = filler.filled(upper[row], glosses)[1]
+        if new.split() != glosses.split():
+            changed |= _with_cell(table, row, lower, new.replace("\t", between))
+    return with_lines(text, changed)
 
-    def filled(morphemes: str, glosses: str, written: str) -> str:
-        blank = "\t" * morphemes.count("\t")
-        cells = tab_cells(morphemes, glosses if glosses.strip() else blank) or [
-            (morphemes, glosses)
-        ]
-        words = [aligner.filled(*cell, gloss_of) for cell in cells]
-        return written if words == [cell[1] for cell in cells] else between.join(words)
 
-    if not isinstance(listed(table.spans(lower, optional=True), table.lines, table.text), Spans):
-        raise InputError(f"{table.text.name} has lists of glosses; write them as text to fill them")
-    cells = map(filled, upper, _tier(table, lower), table.as_written(lower))
-    return table.with_column(lower, list(cells))
+def _with_cell(table: Table, row: int, column: int, new: str) -> dict[int, str | None]:
+    """Return the lines of a row with one cell changed. Its other cells keep their quotes."""
+    first, cells = int(table.lines[row]), table.written[table.starts[row] : table.starts[row + 1]]
+    height = 1 + sum(cell.count("\n") for cell in cells)
+    old, mark = "\n".join(table.text[first - 1 : first - 1 + height]), table.delimiter
+    old += mark * (column + 1 - len(cells))
+    bare = f"(?:(?!{re.escape(mark)}).)*"
+    cell = rf' *"(?:[^"]|"")*"{bare}|{bare}' if table.quoted else bare
+    found = next(re.finditer(f"(?:(?>{cell}){re.escape(mark)}){{{column}}}({cell})", old))
+    if table.quoted and (found[1].lstrip().startswith('"') or any(c in new for c in f'"\n{mark}')):
+        new = '"{}"'.format(new.replace('"', '""'))
+    elif mark in new:
+        raise table.text.error(first, f"a guess holds the delimiter {mark!r}; save the file as CSV")
+    edited = old[: found.start(1)] + new + old[found.end(1) :]
+    return dict(zip_longest(range(first, first + height), edited.split("\n")))

@@ -2,21 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
-from xml.etree.ElementTree import Element, SubElement, TreeBuilder, tostring
+from xml.etree.ElementTree import Element, SubElement, TreeBuilder
 from xml.parsers import expat
 
-from lexground.formal.corpus import GlossOf
 from lexground.formal.interlinear import Record, Tokens, unmarked
 from lexground.formal.sequences import normalise
 from lexground.formats.columns import Columns
+from lexground.formats.filling import with_lines
 from lexground.formats.interlinear import Glossed, present
 from lexground.formats.pairing import GAP, paired
 from lexground.formats.text import TextFile, counted
+from lexground.formats.xml_edits import Edits
 from lexground.runtime.errors import InputError
 
 # The type and the language of an `item`.
@@ -24,6 +25,7 @@ _Tier = tuple[str, str]
 # The type, the language and the text of each item, and whether a program guessed it.
 _Items = tuple[tuple[str, str, str, bool], ...]
 _CHUNK = 2**16
+_STATUS, _GUESS = "analysisStatus", "guess"
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -71,7 +73,7 @@ def read_flextext(text: TextFile, columns: Columns) -> Glossed:
 def _read_phrases(text: TextFile) -> Iterator[_Phrase]:
     """Yield the phrases, in which equal words are one object, and let go of their elements."""
     distinct: dict[_Word, _Word] = {}
-    for line, story, phrase in _phrases(text, TreeBuilder()):
+    for line, story, phrase in _phrases(text):
         items = _items(phrase)
         title, segment = _first(_items(story), "title"), _first(items, "segnum")
         place = ", ".join(
@@ -83,8 +85,13 @@ def _read_phrases(text: TextFile) -> Iterator[_Phrase]:
         phrase.clear()
 
 
-def _phrases(text: TextFile, builder: TreeBuilder) -> Iterator[tuple[int, Element, Element]]:
-    """Build the document, and yield each phrase, once it is whole, after its line and its text."""
+def _phrases(text: TextFile, edits: Edits | None = None) -> Iterator[tuple[int, Element, Element]]:
+    """Build the document, and yield each phrase, once it is whole, after its line and its text.
+
+    `edits` is told where each element is.
+    """
+    builder, raw = TreeBuilder(), text.raw.lstrip()
+    indent = len(text.raw) - len(raw)
     parser, begun = expat.ParserCreate("utf-8"), list[tuple[int, Element, Element]]()
     skipped, story = next(text.numbered(), (1, ""))[0] - 1, Element("")
     latest = 1, story, story
@@ -92,6 +99,8 @@ def _phrases(text: TextFile, builder: TreeBuilder) -> Iterator[tuple[int, Elemen
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal latest, story
         element = builder.start(tag, attributes)
+        if edits:
+            edits.starts[element] = parser.CurrentByteIndex + indent
         if tag == "interlinear-text":
             story = element
         # Some versions of FLEx call a phrase a word, and such a word has words.
@@ -99,6 +108,11 @@ def _phrases(text: TextFile, builder: TreeBuilder) -> Iterator[tuple[int, Elemen
             latest = parser.CurrentLineNumber + skipped, story, element
         if tag == "phrase" or (tag == "words" and latest[2].tag == "word"):
             begun.append(latest)
+
+    def end(tag: str) -> None:
+        element = builder.end(tag)
+        if edits:
+            edits.ends[element] = parser.CurrentByteIndex + indent
 
     def refuse_entity(*_: object) -> None:
         raise text.error(
@@ -108,9 +122,8 @@ def _phrases(text: TextFile, builder: TreeBuilder) -> Iterator[tuple[int, Elemen
         )
 
     parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler = start, builder.end
+    parser.StartElementHandler, parser.EndElementHandler = start, end if edits else builder.end
     parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse_entity
-    raw = text.raw.lstrip()
     try:
         for first in range(0, len(raw), _CHUNK):
             parser.Parse(raw[first : first + _CHUNK])
@@ -144,7 +157,7 @@ def _items(element: Element, guessed: bool = False) -> _Items:
 
 
 def _is_guess(element: Element) -> bool:
-    return element.get("analysisStatus", "").startswith("guess")
+    return element.get(_STATUS, "").startswith(_GUESS)
 
 
 def _first(items: _Items, kind: str, language: str | None = None) -> str:
@@ -263,29 +276,63 @@ def _written(tier: tuple[Tokens, ...]) -> str:
     return re.sub(r"-([-=])|(=)-", r"\1\2", " ".join(words))
 
 
-def _filled(text: TextFile, tiers: _Tiers, gloss_of: GlossOf) -> str:
-    builder, (kind, language) = TreeBuilder(), tiers.lower
-    words = [
-        word for *_, phrase in _phrases(text, builder) for word in phrase.findall("words/word")
-    ]
-    for word in words:
-        reading = tiers.read(_word(word))
-        morphs = [word] if tiers.by_word else word.findall("morphemes/*") or [word]
-        for form, old, morph in zip(reading.morphemes, reading.glosses, morphs, strict=False):
-            if old or reading.guesses or not (gloss := gloss_of(form)):
-                continue
-            if morph.tag == "word" and not tiers.by_word:
-                morph = SubElement(_child(morph, "morphemes", morph.find("morphemes")), "morph")
-                SubElement(morph, "item", type=tiers.upper[0], lang=tiers.upper[1]).text = form
-            items = {(i.get("type"), i.get("lang", "")): i for i in morph.findall("item")}
-            item = _child(morph, "item", items.get(tiers.lower))
-            item.attrib.update(type=kind, lang=language, analysisStatus="guess")
-            item.text = gloss
-    try:
-        return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(builder.close(), "unicode")}\n'
-    except RecursionError as error:
-        raise InputError(f"{text.name} is nested too deeply; export it from FLEx again") from error
+def _filled(text: TextFile, tiers: _Tiers, guessed: Sequence[Record]) -> bytes:
+    edits = Edits(text.raw)
+    words = (word for *_, phrase in _phrases(text, edits) for word in phrase.findall("words/word"))
+    read = ((word, reading) for word in words if (reading := tiers.read(_word(word))).morphemes)
+    guesses = (word for r in guessed for word in zip(r.morphemes, r.glosses, strict=True))
+    for (word, reading), (forms, glosses) in zip(read, guesses, strict=True):
+        if any(glosses) and not reading.guesses and not _has_approved_gloss(word, tiers):
+            _fill_word(edits, word, tiers, forms, glosses)
+    lines = zip(text, edits.applied().decode().split("\n"), strict=False)
+    changed = {number: new for number, (old, new) in enumerate(lines, 1) if new != old}
+    return with_lines(text, changed, "xmlcharrefreplace")
 
 
-def _child(parent: Element, tag: str, found: Element | None) -> Element:
-    return SubElement(parent, tag) if found is None else found
+def _has_approved_gloss(word: Element, tiers: _Tiers) -> bool:
+    """FLEx approves an analysis as a whole, so a guess in it would cost the approved glosses."""
+    found = _word(word)
+    return any(
+        paired("word", text.strip())[1] and not guess
+        for kind, language, text, guess in chain(found.items, *found.morphs)
+        if (kind, language) == tiers.lower or (kind == "gls" and not tiers.by_word)
+    )
+
+
+def _fill_word(edits: Edits, word: Element, tiers: _Tiers, forms: Tokens, glosses: Tokens) -> None:
+    """Gloss a word. FLEx takes `morphemes` as approved unless that element says otherwise."""
+    analyses, morphs = word.findall("morphemes"), word.findall("morphemes/*")
+    # A text with no analyses gets them for the words that were cut, and else whole words' glosses.
+    if tiers.by_word and (morphs or len(forms) == 1):
+        morphs = [word]
+    if not morphs:
+        analysis = Element("morphemes", {_STATUS: _GUESS})
+        for form, gloss in zip(forms, glosses, strict=True):
+            morph = SubElement(analysis, "morph")
+            SubElement(morph, "item", type="txt", lang=tiers.upper[1]).text = form
+            morph.extend([_guess(tiers, gloss)] if gloss else [])
+        if analyses:
+            edits.replace(analyses[0], analysis)
+        else:
+            edits.append(word, [analysis])
+        return
+    if len(morphs) == 1:
+        glosses = ("-".join(gloss or GAP for gloss in glosses),)
+    if len(morphs) != len(glosses):
+        return
+    for analysis in [] if tiers.by_word else analyses:
+        edits.set(analysis, _STATUS, _GUESS)
+    for morph, gloss in zip(morphs, glosses, strict=True):
+        old = [
+            i for i in morph.findall("item") if (i.get("type"), i.get("lang", "")) == tiers.lower
+        ]
+        if gloss and old:
+            edits.replace(old[0], _guess(tiers, gloss))
+        elif gloss:
+            edits.append(morph, [_guess(tiers, gloss)])
+
+
+def _guess(tiers: _Tiers, gloss: str) -> Element:
+    item = Element("item", {"type": tiers.lower[0], "lang": tiers.lower[1], _STATUS: _GUESS})
+    item.text = gloss
+    return item

@@ -1,13 +1,13 @@
-"""Lining up a tier of morphemes with a tier of glosses, and filling in missing glosses."""
+"""Lining up a tier of morphemes with a tier of glosses."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import NamedTuple
 
-from lexground.formal.corpus import Corpus, GlossOf, Source
+from lexground.formal.corpus import Corpus, Fill, Source
 from lexground.formal.interlinear import (
     BOUNDARIES,
     UNITS,
@@ -22,15 +22,12 @@ from lexground.formal.sequences import normalise
 from lexground.formats.pairing import GAP, is_punctuation, paired
 from lexground.formats.text import TextFile, counted
 from lexground.runtime.errors import InputError
-from lexground.runtime.files import PathLike, write_text
 
 # Some of the morpheme tier, and what stands below it.
 Tiers = tuple[str, str]
 
-_MORPHEME = re.compile(r"[^-=\s]+")
+MORPHEME = re.compile(r"[^-=\s]+")
 _SIDED = re.compile(r"(?:(?<!\S)[-=])?[^-=\s]+(?:[-=](?!\S))?")
-# A token that is nothing but boundaries, such as a dash, holds no morpheme.
-_TOKEN = re.compile(r"(?<!\S)[-=]*+\S+")
 # These start with the boundary, which lets a search skip from one to the next.
 _JOINED = re.compile(r"[-=](?<=[^-=\s].)[-=]*+\S")
 _APART = re.compile(r"[-=](?:(?<!\S.)[^-=\s]|(?<=[^-=\s].)(?!\S))")
@@ -41,12 +38,12 @@ _BRACKETED_BOUNDARY = re.compile(r"([\[({])([-=])|([-=])([\])}])")
 
 @dataclass(frozen=True)
 class Glossed:
-    """What a reader found in a file. `fill` returns the file's text with its gaps filled."""
+    """What a reader found in a file. `fill` returns the file with its gaps filled."""
 
     format: str
     records: Sequence[Record]
     notes: tuple[str, ...]
-    fill: Callable[[GlossOf], str]
+    fill: Fill
 
 
 class Stretch(NamedTuple):
@@ -122,7 +119,7 @@ class Aligner:
         """Follow the file's way with affixes and punctuation, unless whole lines are read."""
         if unit == "line":
             return cls(literal=True)
-        upper = _spelt("\n".join(stretch.morphemes for stretch in stretches))
+        upper = respell_boundaries("\n".join(stretch.morphemes for stretch in stretches))
         lower = "\n".join(stretch.glosses for stretch in stretches)
         above, below = (tier.count(" .") + tier.count(" ,") for tier in (upper, lower))
         apart, joined, lone = (len(way.findall(upper)) for way in (_APART, _JOINED, _LONE))
@@ -175,11 +172,13 @@ class Aligner:
 
     def _split(self, stretch: Stretch) -> tuple[list[Tokens], list[Tokens], bool]:
         """Return the morphemes and the glosses word by word, and whether the words line up."""
-        upper, lower = self._in_words(_spelt(stretch.morphemes), _spelt(stretch.glosses))
+        upper, lower = self._in_words(
+            respell_boundaries(stretch.morphemes), respell_boundaries(stretch.glosses)
+        )
         if len(upper) != len(lower):
             morphemes = [self._word(word, "")[0] for word in upper]
             # With no partner, a gloss is read as if it stood below a copy of itself.
-            glosses = [tuple(paired(g, g)[1] for g in _MORPHEME.findall(word)) for word in lower]
+            glosses = [tuple(paired(g, g)[1] for g in MORPHEME.findall(word)) for word in lower]
             return morphemes, glosses, False
         if stretch.segmented:
             known = self._words
@@ -212,11 +211,11 @@ class Aligner:
 
     def _word(self, upper: str, lower: str) -> tuple[Tokens, Tokens]:
         """Split a word and its glosses at `-` and `=`."""
-        morphemes, glosses = (_SIDED if self.sides else _MORPHEME).findall(upper), lower.split()
+        morphemes, glosses = (_SIDED if self.sides else MORPHEME).findall(upper), lower.split()
         # Where each morpheme has a token of its own, `well-known` below it is one gloss.
         apart = self.sides and len(morphemes) == len(upper.split())
         if not apart or len(glosses) != len(morphemes):
-            glosses = _MORPHEME.findall(lower)
+            glosses = MORPHEME.findall(lower)
         if len(morphemes) == len(glosses):
             pairs = [
                 paired(*pair, literal=self.literal) for pair in zip(morphemes, glosses, strict=True)
@@ -231,28 +230,8 @@ class Aligner:
             above = with_sides(above, self.vocabulary)
         return above, below if any(below) else ("",) * len(above)
 
-    def filled(self, morphemes: str, glosses: str, gloss_of: GlossOf) -> str:
-        """Return a gloss tier with its gaps filled. A tier that does not line up stays as it is."""
-        if not _TOKEN.search(glosses):
-            glosses = _TOKEN.sub(GAP, morphemes)
-        upper = _TOKEN.findall(_spelt(morphemes))
-        if len(upper) != len(_TOKEN.findall(glosses)):
-            return glosses
-        above = iter(upper)
-        return _TOKEN.sub(lambda token: self._filled(next(above), token[0], gloss_of), glosses)
 
-    def _filled(self, upper: str, lower: str, gloss_of: GlossOf) -> str:
-        morphemes, glosses = self._word(upper, lower)
-        if not any(glosses):
-            lower = _MORPHEME.sub(GAP, upper)
-        if all(glosses) or not len(morphemes) == len(glosses) == len(_MORPHEME.findall(lower)):
-            return lower
-        pairs = zip(morphemes, glosses, strict=True)
-        guesses = (None if gloss else _guess(morpheme, gloss_of) for morpheme, gloss in pairs)
-        return _MORPHEME.sub(lambda old: next(guesses) or old[0], lower)
-
-
-def _spelt(tier: str) -> str:
+def respell_boundaries(tier: str) -> str:
     """Return a tier with one spelling for each boundary. Word processors have other hyphens."""
     if not tier.isascii():
         tier = normalise(tier).replace("\u2010", "-").replace("\u2011", "-")
@@ -290,7 +269,7 @@ def _joined(tokens: list[str], marked: list[str]) -> list[str]:
 def _whole(upper: str, lower: str) -> tuple[Tokens, Tokens]:
     """Return a word as one morpheme with one gloss, which a gap in any part leaves missing."""
     morpheme, gloss = paired(upper.replace(" ", ""), lower.replace(" ", ""))
-    complete = all(paired(upper, part)[1] for part in _MORPHEME.findall(lower))
+    complete = all(paired(upper, part)[1] for part in MORPHEME.findall(lower))
     return (morpheme,), (gloss if complete else "",)
 
 
@@ -300,16 +279,6 @@ def _subdivided(morpheme: str, gloss: str) -> Iterable[tuple[str, str]]:
     if 1 < len(upper) == len(lower) and morpheme.count("~") == gloss.count("~"):
         return map(paired, upper, lower)
     return [(morpheme, gloss)]
-
-
-def _guess(morpheme: str, gloss_of: GlossOf) -> str:
-    """Return the gloss to write below a morpheme, which may hold reduplication and infixes."""
-    if gloss := gloss_of(morpheme):
-        return re.sub(r"[-=\s]+", ".", gloss)
-    if len(parts(morpheme)) == 1 or not any(map(gloss_of, parts(morpheme))):
-        return GAP
-    pieces = ([_guess(part, gloss_of) for part in parts(piece)] for piece in morpheme.split("~"))
-    return "~".join("".join(f"<{infix}>" for infix in infixes) + host for host, *infixes in pieces)
 
 
 def record(line: int, morphemes: str, glosses: str) -> Record:
@@ -356,13 +325,3 @@ def glossed_corpus(glossed: Glossed, text: TextFile, unit: Unit) -> Corpus:
         text.name, glossed.format, text.sha256, text, notes, verbatim=False, fill=glossed.fill
     )
     return replace(corpus, source=source)
-
-
-def write_glossed(path: PathLike, corpus: Corpus, gloss_of: Mapping[str, str]) -> None:
-    """Write the interlinear file of a corpus again, with its missing glosses filled in.
-
-    Glosses that the file has are kept. A morpheme that `gloss_of` lacks gets `***`.
-    """
-    if corpus.source is None or corpus.source.fill is None:
-        raise InputError(f"{corpus.name} is not interlinear text, so it has no gloss tier to fill")
-    write_text(path, corpus.source.fill(gloss_of.get))

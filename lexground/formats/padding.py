@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, starmap
 from typing import NamedTuple
 
+from lexground.formats.filling import Filler
 from lexground.formats.interlinear import Tiers, tab_cells
 
 _TOKEN = re.compile(r"\S+")
@@ -42,11 +43,13 @@ _WIDTHS: tuple[Width, ...] = (_bytes, len, _shown)
 class Padding:
     """How one file is padded. `widths` are the ways to count columns, the likeliest first.
 
-    Single spaces can line up by chance, so they are trusted only in a file that is `columnar`.
+    Single spaces can line up by chance, so they are trusted only in a file that is `columnar`. New
+    glosses are padded there, and also where it is `usual` for the file's markers.
     """
 
     widths: tuple[Width, ...]
     columnar: bool
+    usual: bool = False
 
     @classmethod
     def of(cls, pairs: Sequence[tuple[Line, Line]], *, declared: bool) -> "Padding":
@@ -72,6 +75,87 @@ class Padding:
                 return None
         plain = cells is None or all(len(a.split()) == len(b.split()) for a, b in cells)
         return None if plain else cells
+
+    def refilled(
+        self, upper: Line, lower: Line, beside: list[Line], filler: Filler
+    ) -> tuple[Tiers, dict[Line, str]]:
+        """Return the morphemes and the glosses as `filler` has them, in columns if they were so.
+
+        Also return the lines that are widened to make room: `upper`, and those `beside` it.
+        """
+        tabs = lower.content if lower.content.strip() else "\t" * upper.content.count("\t")
+        if cells := tab_cells(upper.content, tabs):
+            above, below = zip(*starmap(filler.cell, cells), strict=True)
+            return ("\t".join(above), "\t".join(below)), {}
+
+        def in_step(width: Width) -> dict[Line, int]:
+            shifts = {line: _shift(upper, line, width) for line in (upper, lower, *beside)}
+            return {line: shift for line, shift in shifts.items() if shift is not None}
+
+        width = max(self.widths, key=lambda w: (lower in in_step(w), len(in_step(w))))
+        shifts, cells = in_step(width), _columns(upper, lower, width)
+        spaced = any("  " in line.content.strip() for line in shifts)
+        by_order = cells and not self.cells(upper, lower) and lower.content.strip()
+        if by_order and not all(gloss for _, gloss in cells or ()):
+            cells = None
+        if not cells or not (self.columnar or self.usual or spaced or self.cells(upper, lower)):
+            return filler.filled(upper.content, lower.content), {}
+        cells = [_padded(*filler.cell(*cell), width) for cell in cells]
+        old = [start for start, _, _ in _placed(upper.content, width)]
+        needs = (1 + max(_size(text, width) for text in cell) for cell in cells)
+        sizes = map(max, needs, (b - a for a, b in pairwise(old)))
+        new = list(accumulate(sizes, initial=old[0]))
+        cut, glosses = (list(zip(new, tier, strict=True)) for tier in zip(*cells, strict=True))
+        moved = dict(zip(old, new, strict=True))
+        widened = {
+            line: _widened(line.content, shift, moved, width)
+            for line, shift in shifts.items()
+            if line is not lower
+        }
+        return (_laid(cut, 0, width), _laid(glosses, shifts.get(lower, 0), width)), widened
+
+
+def _shift(upper: Line, line: Line, width: Width) -> int | None:
+    """Return what to add to a line's columns to get those of `upper`, if it keeps to them."""
+    morphemes, tokens = _placed(upper.content, width), _placed(line.content, width)
+    starts = {start for start, _, _ in morphemes}
+    for shift in 0, line.indent - upper.indent:
+        shifted = [(a + shift, b + shift, token) for a, b, token in tokens]
+        if starts.issuperset(a for a, _, _ in shifted) or _below(morphemes, shifted):
+            return shift
+    return None
+
+
+def _widened(content: str, shift: int, moved: dict[int, int], width: Width) -> str:
+    """Return a line with the tokens that start its columns moved, and the rest following them."""
+    tokens, by = [], 0
+    for start, _, token in _placed(content, width):
+        by = moved.get(start + shift, start + shift + by) - start - shift
+        tokens.append((start + by, token))
+    return _laid(tokens, 0, width) + content[len(content.rstrip()) :]
+
+
+def _padded(morphemes: str, glosses: str, width: Width) -> Tiers:
+    """Return a cell in columns of its own, if its word has been cut into morphemes."""
+    upper, lower = morphemes.split(), glosses.split()
+    if len(upper) != len(lower):
+        return morphemes, glosses
+    sizes = (1 + max(_size(a, width), _size(b, width)) for a, b in zip(upper, lower, strict=True))
+    starts = list(accumulate(sizes, initial=0))
+    above, below = (_laid(zip(starts, tier, strict=False), 0, width) for tier in (upper, lower))
+    return above, below
+
+
+def _laid(tokens: Iterable[tuple[int, str]], shift: int, width: Width) -> str:
+    pieces, end = [], shift
+    for start, token in tokens:
+        pieces.append(" " * (start - end) + token)
+        end = start + _size(token, width)
+    return "".join(pieces)
+
+
+def _size(text: str, width: Width) -> int:
+    return sum(map(width, text))
 
 
 def _has_spare_spaces(upper: Line, lower: Line) -> bool:

@@ -1,13 +1,12 @@
 """Other morphemes than those written: lower case, characters and adjacent runs."""
 
 import unicodedata
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from lexground.formal.corpus import Corpus, GlossOf
+from lexground.formal.corpus import Corpus
 from lexground.formal.sequences import Sequences, normalise, ones
 from lexground.runtime.arrays import gather, owners, starts_of
 from lexground.runtime.errors import InputError
@@ -45,19 +44,11 @@ def _with(corpus: Corpus, sentences: Sequences) -> Corpus:
 
 def _in_lower_case(corpus: Corpus) -> Corpus:
     records = tuple(record.respelt(partial(map, _lower)) for record in corpus.records)
-    if (source := corpus.source) and source.fill:
-        source = replace(source, fill=partial(_fill_in_lower_case, source.fill))
-    return replace(
-        corpus, sentences=corpus.sentences.rename(_lower), records=records, source=source
-    )
+    return replace(corpus, sentences=corpus.sentences.rename(_lower), records=records)
 
 
 def _lower(morpheme: str) -> str:
     return normalise(morpheme.lower())
-
-
-def _fill_in_lower_case(fill: Callable[[GlossOf], str], gloss_of: GlossOf) -> str:
-    return fill(lambda morpheme: gloss_of(_lower(morpheme)))
 
 
 def split_characters(sentences: Sequences) -> Sequences:

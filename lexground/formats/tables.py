@@ -1,12 +1,10 @@
 """Delimited tables as people save them: with quotes, title rows, empty rows and spare columns."""
 
 import csv
-import io
 import re
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -94,29 +92,6 @@ class Table:
         places = np.arange(len(self.cells)) - np.repeat(self.starts[:-1], self.widths)
         used: list[int] = np.flatnonzero(np.bincount(places[self.cells.filled])).tolist()
         return used
-
-    def with_column(self, index: int, cells: Sequence[str]) -> str:
-        """Return the text of the file with other cells in one column."""
-        if self.text.grid:
-            raise InputError(f"{self.text.name} did not come as one file; save it as a table first")
-        lines = [f"{line}\n" for line in self.text.lines]
-        dialect: dict[str, Any] = {"delimiter": self.delimiter, "lineterminator": "\n"}
-        if not self.quoted:
-            dialect |= {"quoting": csv.QUOTE_NONE, "quotechar": None}
-        for row, old in enumerate(self.as_written(index)):
-            if cells[row] == old:
-                continue
-            first, saved = int(self.lines[row]) - 1, io.StringIO()
-            written = list(self.written[self.starts[row] : self.starts[row + 1]])
-            written += [""] * (index + 1 - len(written))
-            height = 1 + sum(cell.count("\n") for cell in written)
-            written[index] = cells[row]
-            if len(self.delimiter) > 1:
-                saved.write(f" {self.delimiter} ".join(written) + "\n")
-            else:
-                csv.writer(saved, **dialect).writerow(written)
-            lines[first : first + height] = [saved.getvalue(), *[""] * (height - 1)]
-        return "".join(lines)
 
     def require_at_most(self, columns: int) -> None:
         """Refuse a row that has something beyond its first `columns` cells."""

@@ -2,14 +2,14 @@ r"""Interlinear text in lines that start with markers, as Toolbox writes it: `\m
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import groupby, takewhile
 
-from lexground.formal.corpus import GlossOf
-from lexground.formal.interlinear import Unit
+from lexground.formal.interlinear import Record, Unit
 from lexground.formats.columns import Columns
+from lexground.formats.filling import Filler, with_lines
 from lexground.formats.interlinear import Aligner, Glossed, Stretch, Tiers, from_cells, present
 from lexground.formats.padding import Line, Padding
 from lexground.formats.text import TextFile, counted
@@ -53,11 +53,15 @@ class _Markers:
 
 @dataclass(slots=True)
 class _Bundle:
-    """One field of each tier. A long record is wrapped into several bundles."""
+    """One field of each tier. A long record is wrapped into several bundles.
+
+    `others` are the further lines that may stand in the same columns, such as parts of speech.
+    """
 
     text: _Field | None = None
     morphemes: _Field | None = None
     glosses: _Field | None = None
+    others: tuple[Line, ...] = ()
 
     @property
     def upper(self) -> _Field | None:
@@ -106,12 +110,11 @@ def read_toolbox(text: TextFile, columns: Columns, record: str | None, unit: Uni
     padding = Padding.of(pairs, declared=fields[0].marker == "_sh")
     tiers = [[s for b in entry.bundles for s in _stretches(b, padding, unit)] for entry in entries]
     aligner = Aligner.of([stretch for stretches in tiers for stretch in stretches], unit)
-    records, left_out = present(
-        [
-            aligner.record(entry.line, stretches, entry.place, entry.translation)
-            for entry, stretches in zip(entries, tiers, strict=True)
-        ]
-    )
+    found = [
+        aligner.record(entry.line, stretches, entry.place, entry.translation)
+        for entry, stretches in zip(entries, tiers, strict=True)
+    ]
+    records, left_out = present(found)
     first = fields[0].lines[0].number
     title = sum(1 for _ in takewhile(lambda line: line[0] < first, text.numbered()))
     roles = {
@@ -131,18 +134,23 @@ def read_toolbox(text: TextFile, columns: Columns, record: str | None, unit: Uni
     others = {f.marker for f in fields} - {*_NO_GLOSSES, *roles.values()}
     if unread := sorted(f"\\{marker}" for marker in others if marker[0] != "_"):
         notes += (f"not read: {' '.join(unread[:8])}{' …' if unread[8:] else ''}",)
-    return Glossed("igt", records, notes, partial(_filled, text, markers, padding, aligner))
+    return Glossed("igt", records, notes, partial(_filled, text, markers, padding, found))
 
 
-def _stretches(bundle: _Bundle, padding: Padding, unit: Unit) -> list[Stretch]:
-    """Return a bundle line by line, with its tokens paired by their columns or else in order."""
+def _by_lines(bundle: _Bundle, padding: Padding, unit: Unit) -> list[tuple[Tiers, tuple[int, int]]]:
+    """Return each pair of lines, if the two tiers are wrapped alike, and else nothing."""
     found = []
     for upper, lower in bundle.pairs():
         cells = padding.cells(upper, lower)
         tiers = from_cells(cells, unit) if cells else (upper.content, lower.content)
         found.append((tiers, (upper.number, lower.number)))
-    if not found or (found[1:] and any(len(a.split()) != len(b.split()) for (a, b), _ in found)):
-        found = list(_rewrapped(bundle))
+    uneven = found[1:] and any(len(a.split()) != len(b.split()) for (a, b), _ in found)
+    return [] if uneven else found
+
+
+def _stretches(bundle: _Bundle, padding: Padding, unit: Unit) -> list[Stretch]:
+    """Return a bundle line by line, with its tokens paired by their columns or else in order."""
+    found = _by_lines(bundle, padding, unit) or list(_rewrapped(bundle))
     texts = [bundle.text.content if bundle.text else "", *[""] * len(found)]
     return [
         Stretch(*tiers, lines, text, analysed=bundle.morphemes is not None)
@@ -252,6 +260,8 @@ def _entries(fields: list[_Field], markers: _Markers) -> Iterator[_Entry]:
             setattr(entry.bundles[-1], tier, field)
         elif field.marker in _TRANSLATION:
             entry.translation = f"{entry.translation} {field.content}".strip()
+        elif entry.bundles and not field.apart and field.marker != "nt":
+            entry.bundles[-1].others += (field.lines[0],)
     if entry.bundles:
         yield entry
 
@@ -264,21 +274,71 @@ def _unwrapped(fields: Iterable[_Field]) -> Iterator[_Field]:
 
 
 def _filled(
-    text: TextFile, markers: _Markers, padding: Padding, aligner: Aligner, gloss_of: GlossOf
-) -> str:
-    lines = [f"{line}\n" for line in text]
-    for entry in _entries(_fields(text), markers):
-        for bundle in entry.bundles:
-            stretches = _stretches(bundle, padding, "morpheme")
-            glosses = " ".join(stretch.glosses.strip() for stretch in stretches).strip()
-            morphemes = " ".join(stretch.morphemes.strip() for stretch in stretches)
-            tier = aligner.filled(morphemes, glosses, gloss_of)
-            if not bundle.upper or tier == glosses:
-                continue
-            line = f"\\{markers.glosses} {' '.join(tier.split())}\n"
-            if bundle.glosses:
-                first, last = bundle.glosses.lines[0].number, bundle.glosses.lines[-1].number
-                lines[first - 1 : last] = [line, *[""] * (last - first)]
-            else:
-                lines[bundle.upper.lines[-1].number - 1] += line
-    return "".join(lines)
+    text: TextFile,
+    markers: _Markers,
+    padding: Padding,
+    records: list[Record | None],
+    guessed: Sequence[Record],
+) -> bytes:
+    changed: dict[int, str | None] = {}
+    guesses = iter(guessed)
+    if (markers.morphemes or markers.text) in ("mb", "tx"):
+        padding = replace(padding, usual=True)
+    for entry, record in zip(_entries(_fields(text), markers), records, strict=True):
+        if record is None:
+            continue
+        filler = Filler(record, next(guesses))
+        if record.unit != "line" and not record.glossed:
+            for bundle in entry.bundles:
+                changed |= _filled_bundle(text, bundle, markers, padding, filler)
+    return with_lines(text, changed)
+
+
+def _filled_bundle(
+    text: TextFile, bundle: _Bundle, markers: _Markers, padding: Padding, filler: Filler
+) -> dict[int, str]:
+    """Return the lines that change, by number. A tier that was missing follows the one above."""
+    if not bundle.upper:
+        return {}
+    above, below = bundle.upper.lines, bundle.glosses.lines if bundle.glosses else []
+    contents: dict[Line, str] = {}
+    filler.cut, empty = False, not any(line.content.strip() for line in below)
+    if empty or _by_lines(bundle, padding, "morpheme"):
+        beside = [*(bundle.text.lines if bundle.text and bundle.morphemes else ()), *bundle.others]
+        rows = []
+        for upper, lower in zip(above, above if empty else below, strict=True):
+            lower = lower._replace(content="") if empty else lower
+            row, moved = padding.refilled(upper, lower, [] if above[1:] else beside, filler)
+            rows.append(row)
+            contents |= moved
+        morphemes, glosses = zip(*rows, strict=True)
+    else:
+        whole = ("\n".join(line.content for line in lines) for lines in (above, below))
+        morphemes, glosses = (tuple(tier.split("\n")) for tier in filler.filled(*whole))
+    if len(below) == len(glosses):
+        contents |= zip(below, glosses, strict=True)
+    changed = {
+        line.number: _marked(text[line.number - 1][: line.indent], content)
+        for line, content in contents.items()
+        if content.strip() != line.content.strip()
+    }
+    if len(below) != len(glosses):
+        last = (below or above)[-1].number
+        kept = [] if below else [changed.get(last, text[last - 1])]
+        changed[last] = "\n".join([*kept, *_field(markers.glosses, glosses, above)])
+    if filler.cut and not bundle.morphemes:
+        marker = markers.morphemes or _MORPHEMES[_TEXT.index(bundle.upper.marker)]
+        last = above[-1].number
+        line, *rest = changed.get(last, text[last - 1]).split("\n")
+        changed[last] = "\n".join([line, *_field(marker, morphemes, above), *rest])
+    return changed
+
+
+def _marked(marker: str, content: str) -> str:
+    return f"{marker} {content}" if marker[-1:].strip() else marker + content
+
+
+def _field(marker: str, contents: Sequence[str], like: list[Line]) -> list[str]:
+    """Return the lines of a new tier, which have a marker where those of another tier have."""
+    lines = zip(contents, like, strict=True)
+    return [f"\\{marker} {content}" if line.indent else content for content, line in lines]

@@ -1,6 +1,6 @@
 """Every place where a morpheme stands over a gloss, and how often each such pair occurs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -9,9 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from lexground.formal.corpus import Corpus
-from lexground.formal.interlinear import Tokens
+from lexground.formal.interlinear import Record, Tokens
 from lexground.formal.multiset import Multiset
-from lexground.runtime.arrays import Floats, Ints, Mask, owners, starts_of
+from lexground.runtime.arrays import Floats, Ints, Mask, ranges, starts_of
+from lexground.statistical.glosses.cues import RunningText, coded
+
+# A pair with more tokens than this is established.
+RARE = 2
+# A morpheme's rarer glosses are not considered for any token.
+_MOST_SENSES = 24
 
 
 def keeps_alignment(corpus: Corpus) -> bool:
@@ -20,9 +26,9 @@ def keeps_alignment(corpus: Corpus) -> bool:
 
 
 class Unaligned(NamedTuple):
-    """A word, or a whole record, whose two tiers do not line up."""
+    """Words whose two tiers do not line up, from token `first` of the running text."""
 
-    record: int
+    first: int
     morphemes: Tokens
     glosses: Tokens
 
@@ -34,58 +40,56 @@ class Tier(NamedTuple):
     code: Ints
     of_pair: Ints
 
+    def spelt(self, tokens: list[int]) -> Tokens:
+        return tuple(self.symbols[code] for code in self.code[tokens].tolist())
+
 
 @dataclass(frozen=True, eq=False)
 class Concordance:
     """The glossed morphemes of the words that line up, as tokens in the order of the file.
 
-    Token t is morpheme number `place[t]` of `record[t]`, in the file's word number `word[t]`. It is
-    one of the `count[pair[t]]` tokens of its pair. An ignored gloss is the empty string.
+    Token t is token `at[t]` of the `running` text, which has the other morphemes too. It is one of
+    the `count[pair[t]]` tokens of its pair. An ignored gloss is the empty string.
     """
 
     morphemes: Tier
     glosses: Tier
     pair: Ints
     count: Ints
-    record: Ints
-    word: Ints
-    place: Ints
+    running: RunningText
+    at: Ints
     unaligned: list[Unaligned]
 
     @classmethod
-    def of(cls, corpus: Corpus) -> "Concordance":
-        upper = [record.morphemes for record in corpus.records]
-        lower = [record.glosses for record in corpus.records]
-        unaligned = []
-        for number, record in enumerate(corpus.records):
-            if record.unit != "morpheme":
-                words = list(zip(record.morphemes, record.glosses, strict=False))
-                if record.unit == "line":
-                    words = [(record.sentence, record.meaning)]
-                fits = [record.unit == "word" and len(m) == len(g) for m, g in words]
-                pairs = list(zip(words, fits, strict=True))
-                unaligned += [
-                    Unaligned(number, m, g) for (m, g), fit in pairs if not fit and any(g)
-                ]
-                upper[number] = tuple(m for m, _ in words)
-                lower[number] = tuple(g if fit else ("",) * len(m) for (m, g), fit in pairs)
-        word_starts = starts_of(_lengths(chain.from_iterable(upper)))
-        record_starts = word_starts[starts_of(_lengths(upper))]
-        (morphemes, morpheme), (glosses, gloss) = _coded(upper), _coded(lower)
+    def of(cls, records: Sequence[Record], ignored: Container[str] = ()) -> "Concordance":
+        running, morphemes = RunningText.of([record.morphemes for record in records])
+        glosses, gloss = coded(chain.from_iterable(map(_aligned_glosses, records)))
+        unaligned = [
+            part
+            for record, first in zip(records, running.line_starts.tolist(), strict=False)
+            if record.unit != "morpheme"
+            for part in _unaligned(record, first)
+        ]
         at = np.flatnonzero(np.array(list(map(bool, glosses)), dtype=bool)[gloss])
-        ignored = set(corpus.ignored)
-        morphemes, morpheme = _used(morphemes, morpheme[at])
+        morphemes, morpheme = _used(morphemes, running.morpheme[at])
         glosses, gloss = _used(["" if g in ignored else g for g in glosses], gloss[at])
         keys, pair, count = np.unique(
             morpheme * len(glosses) + gloss, return_inverse=True, return_counts=True
         )
         of_pair = np.divmod(keys, max(1, len(glosses)))
         tiers = Tier(morphemes, morpheme, of_pair[0]), Tier(glosses, gloss, of_pair[1])
-        record_of, word = owners(record_starts)[at], owners(word_starts)[at]
-        return cls(*tiers, pair, count, record_of, word, at - record_starts[record_of], unaligned)
+        return cls(*tiers, pair, count, running, at, unaligned)
 
     def __len__(self) -> int:
         return len(self.pair)
+
+    @cached_property
+    def record(self) -> Ints:
+        return self.running.line[self.at]
+
+    @cached_property
+    def word(self) -> Ints:
+        return self.running.word[self.at]
 
     @cached_property
     def meanings(self) -> list[Multiset]:
@@ -95,8 +99,38 @@ class Concordance:
     @cached_property
     def follows(self) -> Mask:
         """Whether each token comes straight after the one before it. A last entry says no."""
-        adjacent = (np.diff(self.record) == 0) & (np.diff(self.place) == 1)
+        adjacent = (np.diff(self.record) == 0) & (np.diff(self.at) == 1)
         return np.concatenate([[False], adjacent, [False]])
+
+    @cached_property
+    def written(self) -> Ints:
+        """The gloss of each token of the running text, or -1."""
+        written = np.full(len(self.running), -1)
+        written[self.at] = self.glosses.code
+        return written
+
+    @cached_property
+    def form(self) -> Ints:
+        """The morpheme of each token of the running text, or -1 if that is glossed nowhere."""
+        codes = np.full(len(self.running), -1)
+        codes[self.running.morpheme[self.at]] = self.morphemes.code
+        return codes[self.running.morpheme]
+
+    def options(self, asked: Ints, *, other: bool = False) -> tuple[Ints, Ints]:
+        """Return the tokens of the running text and glosses for them, as the model takes them.
+
+        Each has the gloss that is written, and the `asked` have their morphemes' glosses too. With
+        `other`, they also have one past the last, which stands for any other.
+        """
+        asked, width = asked[self.form[asked] >= 0], len(self.glosses.symbols) + 1
+        order = np.lexsort((-self.count, self.morphemes.of_pair))
+        starts = starts_of(np.bincount(self.morphemes.of_pair))
+        sizes = np.diff(starts)[self.form[asked]].clip(max=_MOST_SENSES)
+        senses = self.glosses.of_pair[order[ranges(starts[self.form[asked]], sizes)]]
+        keys = [self.at * width + self.glosses.code, asked.repeat(sizes) * width + senses]
+        if other:
+            keys.append(asked * width + width - 1)
+        return np.divmod(np.unique(np.concatenate(keys)), width)
 
     def commonest(self, tier: Tier, barred: Mask | bool = False, doubt: Floats | int = 0) -> Ints:
         """Return each symbol's commonest pair: not `barred` if possible, and of least `doubt`."""
@@ -104,14 +138,38 @@ class Concordance:
         return order[np.diff(tier.of_pair[order], prepend=-1) > 0]
 
 
-def _lengths(rows: Iterable[Sequence[object]]) -> Ints:
-    return np.fromiter(map(len, rows), dtype=np.int64)
+def _aligned_glosses(record: Record) -> Iterable[str]:
+    """Return a gloss for each morpheme, which is "" in a word that does not line up."""
+    if record.unit == "morpheme":
+        return chain.from_iterable(record.glosses)
+    if record.unit == "line":
+        return [""] * len(record.sentence)
+    words = zip(record.morphemes, record.glosses, strict=True)
+    return chain.from_iterable(g if len(g) == len(m) else [""] * len(m) for m, g in words)
 
 
-def _coded(tier: list[tuple[Tokens, ...]]) -> tuple[list[str], Ints]:
-    tokens = list(chain.from_iterable(chain.from_iterable(tier)))
-    codes = {symbol: code for code, symbol in enumerate(dict.fromkeys(tokens))}
-    return list(codes), np.fromiter(map(codes.__getitem__, tokens), np.int64, len(tokens))
+def _unaligned(record: Record, first: int) -> list[Unaligned]:
+    """Return the words that do not line up. A gloss that strays to the next word is one fault."""
+    words = [(record.sentence, record.meaning)]
+    if record.unit == "word":
+        words = list(zip(record.morphemes, record.glosses, strict=True))
+    parts: list[Unaligned] = []
+    for morphemes, glosses in words:
+        if any(glosses) and (record.unit == "line" or len(morphemes) != len(glosses)):
+            part = Unaligned(first, morphemes, glosses)
+            if parts and _offsets(last := parts[-1], part):
+                part = Unaligned(
+                    parts.pop().first, last.morphemes + morphemes, last.glosses + glosses
+                )
+            parts.append(part)
+        first += len(morphemes)
+    return parts
+
+
+def _offsets(left: Unaligned, right: Unaligned) -> bool:
+    adjacent = left.first + len(left.morphemes) == right.first
+    glosses = left.glosses + right.glosses
+    return adjacent and all(glosses) and len(left.morphemes + right.morphemes) == len(glosses)
 
 
 def _used(symbols: list[str], code: Ints) -> tuple[list[str], Ints]:

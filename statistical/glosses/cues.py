@@ -1,102 +1,139 @@
-"""Evidence from a token's surroundings and spelling. It settles what counting leaves open."""
+"""What a token's surroundings offer as evidence of its sense."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+import re
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 
-from lexground.runtime.arrays import Floats, Ints
-from lexground.solvers.senses.tagging import TokenTable
-from lexground.statistical.glosses.sinkhorn import OptionTable
+from lexground.formal.interlinear import Tokens
+from lexground.runtime.arrays import Ints, Mask, gather, owners, starts_of
+from lexground.statistical.glosses.model import Cue, numbered, paired
 
-# The last one switches a cue off.
-_SMOOTHINGS = (2.0, 10.0, 50.0, 250.0, 1e9)
-# So many tokens' worth of a feature's overall rate smooth its rate beside one morpheme.
-_BACK_OFF = 5
+Symbol = TypeVar("Symbol", bound=Hashable)
 
-
-class Cue(NamedTuple):
-    """For each option: its class, its class with its token's feature, and that feature's rate."""
-
-    alone: Ints
-    together: Ints
-    usual: Floats
-
-    def evidence(self, chances: Floats) -> Floats:
-        """Return log P(feature | class) / P(feature), smoothed as best predicts the features."""
-        together = others(self.together, chances) / self.usual
-        alone = others(self.alone, chances)
-        ratios = (np.log((together + weight) / (alone + weight)) for weight in _SMOOTHINGS)
-        return max(ratios, key=lambda ratio: float(chances @ ratio))
+# Agreement reaches across so many morphemes on each side.
+_WINDOW = 6
+# A longer translation says little about any one morpheme, and costs the square of its length.
+_TRANSLATED_WORDS = 60
+# Words that begin with so many of the same letters are taken for forms of one word.
+_STEM = 4
+_WORD = re.compile(r"[^\W_]+")
 
 
-def context(options: OptionTable, sense: Ints) -> Iterator[Cue]:
-    """Yield what place and neighbours say of a meaning, and next neighbours of a sense."""
-    tokens, token = options.tokens, options.token
-    whole, places = tokens.origin or (tokens, np.arange(len(tokens)))
-    to_end = np.log2(whole.starts[whole.line[places] + 1] - places).astype(np.int64)
-    adjacent = [_neighbours(whole, offset)[places] for offset in (1, -1)]
-    for feature in *adjacent, *(_neighbours(whole, offset)[places] for offset in (2, -2)), to_end:
-        yield Cue(options.bag, classes(options.bag, feature[token]), _rate(feature)[token])
-    for feature in adjacent:
-        together = others(classes(tokens.morpheme, feature), 1) + _BACK_OFF * _rate(feature)
-        usual = together / (others(tokens.morpheme, 1) + _BACK_OFF)
-        yield Cue(sense, classes(sense, feature[token]), usual[token])
+@dataclass(frozen=True, eq=False)
+class RunningText:
+    """Token t is of `morpheme[t]`. Words and lines are runs of tokens, given by their starts."""
+
+    morpheme: Ints
+    word_starts: Ints
+    line_starts: Ints
+
+    @classmethod
+    def of(cls, lines: Sequence[Sequence[Tokens]]) -> tuple["RunningText", list[str]]:
+        """Return the text of these lines of words, and how each morpheme is spelt."""
+        words = list(chain.from_iterable(lines))
+        word_starts = starts_of(lengths(words))
+        line_starts = word_starts[starts_of(lengths(lines))]
+        forms, morpheme = coded(chain.from_iterable(words))
+        return cls(morpheme, word_starts, line_starts), forms
+
+    def __len__(self) -> int:
+        return len(self.morpheme)
+
+    @cached_property
+    def word(self) -> Ints:
+        return owners(self.word_starts)
+
+    @cached_property
+    def line(self) -> Ints:
+        return owners(self.line_starts)
+
+    def in_line(self) -> Iterator[Ints]:
+        """Yield, for each token, its neighbours and how far it is from the end of its line."""
+        left, right = (beside(self.morpheme, self.line, step) for step in (-1, 1))
+        yield from (left, right, numbered(paired(left, right)))
+        yield from (beside(self.morpheme, self.line, step) for step in (-2, 2))
+        last = self.word[self.line_starts[self.line + 1] - 1]
+        yield np.log2(last - self.word + 1).astype(np.int64)
+
+    def in_word(self) -> Iterator[Ints]:
+        """Yield, for each token, its word and its place there, and the words around it."""
+        firsts, lasts = self.word_starts[:-1], self.word_starts[1:] - 1
+        tokens, line = self.morpheme.tolist(), self.line[firsts]
+        spans = zip(firsts.tolist(), lasts.tolist(), strict=True)
+        whole = coded(tuple(tokens[first : last + 1]) for first, last in spans)[1]
+        place = np.arange(len(self)) - firsts[self.word]
+        yield numbered(paired(whole[self.word], place))
+        yield 2 * (place == 0) + (place == (lasts - firsts)[self.word])
+        yield from (beside(self.morpheme, self.word, step) for step in (-1, 1))
+        first, last = self.morpheme[firsts], self.morpheme[lasts]
+        yield from (first[self.word], last[self.word])
+        around = [
+            (whole, -2),
+            (whole, -1),
+            (last, -1),
+            (first, 1),
+            (last, 1),
+            (whole, 1),
+            (whole, 2),
+        ]
+        yield from (beside(values, line, step)[self.word] for values, step in around)
+
+    def nearby(self, chosen: Mask) -> Cue:
+        """Return the morphemes that are near each chosen token, in no order."""
+        steps = [step for step in range(-_WINDOW, _WINDOW + 1) if step]
+        near = np.stack([beside(self.morpheme, self.line, step) for step in steps], axis=1)
+        kept = (near > 0) & chosen[:, None]
+        return Cue(starts_of(kept.sum(axis=1)), near[kept], general=False)
+
+    def translated(self, translations: Sequence[Sequence[str]], chosen: Mask) -> Cue:
+        """Return the words in the translation of each chosen token's line."""
+        lines = [dict.fromkeys(map(str.casefold, words)) for words in translations]
+        value = coded(chain.from_iterable(lines))[1]
+        positions, sizes = gather(starts_of(lengths(lines)), self.line[chosen])
+        counts = np.zeros(len(self), dtype=np.int64)
+        counts[chosen] = sizes
+        return Cue(starts_of(counts), value[positions], general=False)
 
 
-def shapes(options: OptionTable, token: Ints, bag: Ints) -> list[tuple[Ints, Ints]]:
-    """Return the case of these tokens' morphemes and of these bags, and then their lengths."""
-    tokens, sememes = options.tokens, options.tokens.corpus.sememes
-    written = [" ".join([sememes[z] for z in meaning[:3]]) for meaning in options.bags]
-    return [
-        (
-            _codes(map(shape, tokens.corpus.morphemes))[tokens.morpheme[token]],
-            _codes(map(shape, written))[bag],
-        )
-        for shape in (_case, _length)
-    ]
+def at_both_levels(values: Iterable[Ints]) -> Iterator[Cue]:
+    """Yield each array of one value for each token as a cue to senses, and as a general one."""
+    for value in values:
+        yield from (Cue(np.arange(len(value) + 1), value, general) for general in (False, True))
 
 
-def spelling(sides: list[tuple[Ints, Ints]], weights: Floats) -> Floats:
-    """Return how much more often than by chance senses pair such `shapes` on their two sides.
-
-    Names go with names, marks with marks, and short with short, if the other senses say so.
-    """
-    lift = np.ones(len(weights))
-    for left, right in sides:
-        expected = others(left, weights) * others(right, weights) / (weights.sum() + 1)
-        lift *= (others(left * (right.max() + 1) + right, weights) + 2) / (expected + 2)
-    return lift
+def beside(values: Ints, run: Ints, step: int) -> Ints:
+    """Return 1 + the value that is `step` places on, or 0 where that is outside the run."""
+    there = np.arange(len(values)) + step
+    inside = (there >= 0) & (there < len(values))
+    there[~inside] = 0
+    return np.where(inside & (run[there] == run), values[there] + 1, 0)
 
 
-def classes(first: Ints, second: Ints) -> Ints:
-    """Number the distinct pairs."""
-    return np.unique(first * (second.max() + 1) + second, return_inverse=True)[1]
+def words_of(prose: str) -> list[str]:
+    return _WORD.findall(prose)[:_TRANSLATED_WORDS]
 
 
-def others(group: Ints, weights: Floats | int) -> Floats:
-    """Return, for each member, the weight of the rest of its group."""
-    weights = np.broadcast_to(weights, group.shape)
-    rest: Floats = np.maximum(np.bincount(group, weights)[group] - weights, 0)
-    return rest
+def stem(word: str) -> str:
+    return word.casefold()[:_STEM]
 
 
-def _neighbours(tokens: TokenTable, offset: int) -> Ints:
-    inside = np.roll(tokens.line, offset) == tokens.line
-    return np.where(inside, np.roll(tokens.morpheme, offset) + 1, 0)
+@lru_cache(maxsize=1 << 16)
+def stems(gloss: str) -> frozenset[str]:
+    """Return how a gloss's words begin. A label such as `PL` is no word."""
+    return frozenset(stem(word) for word in words_of(gloss) if not word.isupper())
 
 
-def _rate(feature: Ints) -> Floats:
-    return np.maximum(others(feature, 1), 1) / len(feature)
+def coded(tokens: Iterable[Symbol]) -> tuple[list[Symbol], Ints]:
+    """Return the distinct symbols in order of appearance, and each token's place among them."""
+    tokens = list(tokens)
+    codes = {symbol: code for code, symbol in enumerate(dict.fromkeys(tokens))}
+    return list(codes), np.fromiter(map(codes.__getitem__, tokens), np.int64, len(tokens))
 
 
-def _case(symbol: str) -> int:
-    return symbol.istitle() + 2 * symbol.isupper() + 3 * symbol.islower()
-
-
-def _length(symbol: str) -> int:
-    return ((len(symbol) + 1) ** 2).bit_length()
-
-
-def _codes(shapes: Iterable[int]) -> Ints:
-    return np.fromiter(shapes, dtype=np.int64)
+def lengths(rows: Iterable[Sized]) -> Ints:
+    return np.fromiter(map(len, rows), dtype=np.int64)

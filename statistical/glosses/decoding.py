@@ -1,14 +1,15 @@
 """From soft choices, or from a map, to a tagging in which every line adds up."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from lexground.runtime.arrays import Floats
+from lexground.runtime.arrays import Floats, owners
 from lexground.runtime.deadline import Deadline
 from lexground.solvers.senses.tagging import CodedBag, Tagging, TokenTable, bags_of
+from lexground.statistical.glosses.model import Groups, paired
 from lexground.statistical.glosses.sinkhorn import OptionTable
 
 
@@ -35,23 +36,30 @@ def from_map(tokens: TokenTable, X: csr_array, deadline: Deadline) -> Iterator[T
 
 def decode(options: OptionTable, chances: Floats) -> Tagging:
     """Grant options in order of their chances, as long as their lines can still supply them."""
-    tokens, uses = options.tokens, options.uses
-    left = tokens.corpus.B.data.tolist()
-    starts, cells, counts = uses.indptr.tolist(), uses.indices.tolist(), uses.data.tolist()
-    owner, bag = options.token.tolist(), options.bag.tolist()
-    granted: dict[int, CodedBag] = {}
-    for option in np.argsort(-chances, kind="stable").tolist():
-        entries = range(starts[option], starts[option + 1])
-        if owner[option] not in granted and all(counts[p] <= left[cells[p]] for p in entries):
-            granted[owner[option]] = options.bags[bag[option]]
-            for p in entries:
+    tokens, order = options.tokens, np.argsort(-chances, kind="stable")
+    granted = np.full(len(tokens), -1)
+    # Most lines can supply the first choice of every token.
+    firsts = order[np.unique(options.token[order], return_index=True)[1]]
+    B = tokens.corpus.B
+    short = owners(B.indptr)[options.uses[firsts].sum(axis=0) > B.data]
+    contested = np.isin(tokens.line, short)[options.token]
+    firsts, order = firsts[~contested[firsts]], order[contested[order]]
+    granted[options.token[firsts]] = options.bag[firsts]
+
+    left, uses, bag_of = B.data.tolist(), options.uses[order], granted.tolist()
+    cells, counts = uses.indices.tolist(), uses.data.tolist()
+    wishes = options.token[order].tolist(), options.bag[order].tolist()
+    for token, bag, (a, b) in zip(*wishes, pairwise(uses.indptr.tolist()), strict=True):
+        if bag_of[token] < 0 and all(counts[p] <= left[cells[p]] for p in range(a, b)):
+            bag_of[token] = bag
+            for p in range(a, b):
                 left[cells[p]] -= counts[p]
-    senses = [(w, granted.get(token)) for token, w in enumerate(tokens.morpheme.tolist())]
-    support = Counter(sense for sense in senses if sense[1] is not None)
-    return _completed(tokens, [bag or () for _, bag in senses], [support[s] for s in senses])
+    granted, bags = np.array(bag_of), [*options.bags, ()]
+    support = Groups(paired(tokens.morpheme, granted + 1)).others(np.ones(len(tokens))) + 1
+    return _completed(tokens, [bags[code] for code in bag_of], (support * (granted >= 0)).tolist())
 
 
-def _completed(tokens: TokenTable, tagging: list[CodedBag], support: Sequence[int]) -> Tagging:
+def _completed(tokens: TokenTable, tagging: list[CodedBag], support: Sequence[float]) -> Tagging:
     """Give what is left of each line's meaning to its token with the least support."""
     for span, left in zip(tokens.spans, bags_of(tokens.left_over(tagging)), strict=True):
         if left:

@@ -1,7 +1,8 @@
 """A tagging with few senses, found by inference in a probability model. It proves nothing."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,8 +13,10 @@ from lexground.runtime.deadline import Cause, Deadline, Undecided
 from lexground.solvers.fitting.best import rough_fit
 from lexground.solvers.fitting.known import KnownCounts
 from lexground.solvers.senses.tagging import Tagging, TokenTable
+from lexground.statistical.glosses.cues import RunningText, at_both_levels
 from lexground.statistical.glosses.decoding import decode, from_map, lumped
-from lexground.statistical.glosses.model import SenseModel, size_scores
+from lexground.statistical.glosses.model import USUAL_TRUST, Association, SenseModel
+from lexground.statistical.glosses.novelty import Novelty, size_scores
 from lexground.statistical.glosses.proposals import first_options, next_options
 from lexground.statistical.glosses.settling import settle
 from lexground.statistical.glosses.sinkhorn import OptionTable
@@ -22,7 +25,9 @@ _REVISIONS = 2
 _NATS_PER_SENSE = 8
 # Whether each stage uses the cues. Negligible options are dropped after each.
 _STAGES = (False, False, True, True)
+_LATER_STAGES = (True, True)
 _SWEEPS = 5
+_LAST_STEPS = 20
 _NEGLIGIBLE = 1e-4
 _DAMPING = 0.25
 _SHARPNESS = 3
@@ -60,7 +65,7 @@ def _search(
         if tokens.pairs_by_line.sum() > _PAIRS_A_SECOND * deadline.remaining:
             raise Undecided
         options, scores = first_options(tokens, deadline)
-        latest = _infer(options, scores + size_scores(tokens, options.size), rng, deadline)
+        latest = _infer(options, scores + size_scores(tokens, options.size), _STAGES, rng, deadline)
         best = min(latest, best, key=surprise)
         for _ in range(_REVISIONS):
             latest = _revised(tokens, best, rng, deadline)
@@ -84,21 +89,29 @@ def _revised(
     codes = {bag: code for code, bag in enumerate(options.bags)}
     chosen = np.array([codes[bag] for bag in tagging])[options.token] == options.bag
     return _infer(
-        options, SenseModel(options).scores(chosen.astype(float), cues=False), rng, deadline
+        options,
+        _Scorer(options).scores(chosen.astype(float), cues=False),
+        _LATER_STAGES,
+        rng,
+        deadline,
     )
 
 
 def _infer(
-    options: OptionTable, scores: Floats, rng: np.random.Generator, deadline: Deadline
+    options: OptionTable,
+    scores: Floats,
+    stages: Sequence[bool],
+    rng: np.random.Generator,
+    deadline: Deadline,
 ) -> Tagging:
     """Alternate between scoring the options and balancing them, then choose."""
     potentials = np.zeros(options.tokens.corpus.B.nnz)
     chances = options.balance(scores, potentials, 10, deadline)
-    for stage, cues in enumerate(_STAGES):
+    for stage, cues in enumerate(stages):
         if stage:
             keep = chances >= np.minimum(_NEGLIGIBLE, 0.5 / options.lengths[options.token])
             options, chances = options.keep(keep), chances[keep]
-        model = SenseModel(options)
+        model = _Scorer(options)
         for _ in range(_SWEEPS):
             scores = model.scores(chances, cues=cues)
             fresh = options.balance(scores, potentials, 5, deadline)
@@ -106,5 +119,30 @@ def _infer(
     # Noise breaks the symmetry between tokens that nothing tells apart.
     scores += rng.normal(scale=0.03, size=len(scores))
     return decode(
-        options, options.balance(_SHARPNESS * scores, _SHARPNESS * potentials, 100, deadline)
+        options,
+        options.balance(_SHARPNESS * scores, _SHARPNESS * potentials, _LAST_STEPS, deadline),
     )
+
+
+class _Scorer:
+    """Asks the model about a fixed set of options."""
+
+    def __init__(self, options: OptionTable) -> None:
+        self._tokens = options.tokens
+        self._model = SenseModel(options.tokens.morpheme, options.token, options.bag)
+        self._novelty = Novelty(options, self._model.senses.number)
+
+    def scores(self, chances: Floats, *, cues: bool) -> Floats:
+        """Return each option's log weight. Cues mislead until most tokens are right."""
+        novelty = self._novelty.weights(chances, spelling=cues)
+        scores: Floats = np.log(self._model.senses.others(chances) + novelty)
+        if cues:
+            scores += USUAL_TRUST * sum(self._model.evidence(self._associations, chances))
+        return scores
+
+    @cached_property
+    def _associations(self) -> list[Association]:
+        whole, places = self._tokens.origin or (self._tokens, np.arange(len(self._tokens)))
+        text = RunningText(whole.morpheme, np.arange(len(whole) + 1), whole.starts)
+        cues = at_both_levels(value[places] for value in text.in_line())
+        return list(self._model.associations(cues))

@@ -1,34 +1,32 @@
 """The odds that a rare pair of a morpheme and a gloss is a slip, and not a new sense or form.
 
-Each token is judged by all the others. How readily a morpheme takes a new gloss, or a gloss a new
-form, is estimated from its partners seen once (Good & Turing). Each kind of slip is then weighed
-by how likely it would be to produce just this token. This wins over ranking pairs by rarity
-wherever common morphemes have many rare senses.
+The model judges each token by all the others. Its novelty, or how readily a morpheme takes a new
+gloss and a gloss a new form, comes from their partners seen once (Good & Turing). Each kind of slip
+is then weighed by how likely it would be to produce just this token. This wins over ranking pairs
+by rarity wherever common morphemes have many rare senses.
 """
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from lexground.formal.interlinear import unmarked
 from lexground.runtime.arrays import Floats, Ints, Mask, starts_of
 from lexground.solvers.fitting.lookup import entries
-from lexground.statistical.glosses.concordance import Concordance, Tier
+from lexground.statistical.glosses.concordance import RARE, Concordance, Tier
+from lexground.statistical.glosses.rivals import Rivals
 from lexground.statistical.glosses.spelling import Edit, Spelling, edit, resemble
 
-# A pair with more tokens than this is established, and never a slip.
-RARE = 2
 # Slips of one kind for each token. A short text is taken to have half a slip of each kind more.
 _RATE = 2e-4
 # A pair seen n times is expected this much less than n times more.
 _DISCOUNT = 0.4
 # A spelling is compared with so many of the commonest that have the same partner.
 _COMPARED = 8
-# The neighbours on the two sides are not independent, so each counts for less than it would alone.
-_TRUST = 0.6
-_SMOOTHING = 5
 # The share of wrong glosses that occur nowhere else.
 _WRONG_AND_NEW = 0.05
 # How much likelier a new pair is to be right if it resembles its symbols' usual partners.
@@ -40,6 +38,15 @@ class Typos(NamedTuple):
 
     odds: Floats
     meant: Ints
+
+
+class Run(NamedTuple):
+    """The tokens from `first` up to `end`, whose glosses each belong `step` places further on."""
+
+    first: int
+    end: int
+    step: int
+    odds: float
 
 
 class _Novelty(NamedTuple):
@@ -68,33 +75,53 @@ class Odds:
     def _tiers(self) -> tuple[Tier, Tier]:
         return self._text.morphemes, self._text.glosses
 
-    def wrong_gloss(self) -> Floats:
+    def wrong_gloss(self, rivals: Rivals) -> Floats:
         """Return the odds that some other gloss took the place of the right one."""
         text, at = self._text, self.suspects
         forms, glosses = (self._novelty(tier, at) for tier in self._tiers)
-        source = forms.others - (text.count[text.pair[at]] - 1)
-        source = np.where(forms.others > 0, source, self._new_pairs[0].sum())
+        source = np.where(forms.others > 0, rivals.weight[at], self._new_pairs[0].sum())
         # A wrong gloss may be any gloss, though common ones come to hand more easily.
         drawn = (glosses.others / len(text) + 1 / len(text.glosses.symbols)) / 2
         drawn = np.where(glosses.others > 0, drawn, _WRONG_AND_NEW)
-        written, usual = text.glosses.code[at], self._usual(*self._tiers)
-        context = np.where(usual == written, 1, self._context(usual)) / self._context(written)
-        odds: Floats = self._rate * source * drawn * context / self._expected
+        # However short the text, nothing in it contradicts the only gloss of a morpheme.
+        rate = np.where(forms.others > 0, self._rate, _RATE)
+        odds: Floats = rate * source * drawn / (self._expected * rivals.lift_of_written[at])
         return odds / np.where(self._resembles, _RESEMBLANCE, 1)
 
-    def swapped(self, step: int) -> Floats:
-        """Return the odds that a gloss changed places with the next (1) or the last (-1)."""
-        text = self._text
-        possible = text.follows[self.suspects + (step > 0)]
-        here = self.suspects[possible]
-        there, odds = here + step, np.zeros(len(self.suspects))
-        exchanged = self._expect(here, there) * self._expect(there, here)
-        exchanged *= self._seen(here, there) + self._seen(there, here) > 0
-        differ = np.all([tier.code[here] != tier.code[there] for tier in self._tiers], axis=0)
-        odds[possible] = (
-            differ * exchanged / (self._expected[possible] * self._expect(there, there))
-        )
-        return self._rate * odds
+    def displaced(self, step: int) -> Iterator[Run]:
+        """Return the runs whose glosses belong to the next (1) or the last (-1) morpheme.
+
+        The gloss that is left over goes to the other end, so a run of two is a swap.
+        """
+        text, every = self._text, np.arange(len(self._text))
+        here = every[text.follows[every + (step > 0)]]
+        gain = np.zeros(len(text))
+        gain[here] = np.log(self._expect(here + step, here) / self._expect(here, here))
+        moves = np.zeros(len(text), dtype=bool)
+        moves[here] = self._seen(here + step, here) > 0
+        moves[here] &= np.all([t.code[here] != t.code[here + step] for t in self._tiers], axis=0)
+        edges = np.flatnonzero(np.diff(moves & (gain > 0), prepend=False, append=False))
+        first, end = edges[::2] - (step < 0), edges[1::2] + (step > 0)
+        bare, spare = (first, end - 1) if step > 0 else (end - 1, first)
+        gains = np.diff(np.concatenate([[0], gain.cumsum()])[edges])[::2]
+        gains += np.log(self._expect(bare, spare) / self._expect(spare, spare))
+        odds = self._rate * np.exp(gains.clip(max=100))
+        return map(Run, first.tolist(), end.tolist(), repeat(step), odds.tolist())
+
+    def copied(self) -> tuple[Ints, float]:
+        """Return the tokens glossed by their own form, though it has a gloss, and the odds.
+
+        This is less suspect in a text that often has no other gloss, as for loans and names.
+        """
+        text, (forms, glosses) = self._text, self._tiers
+        pairs = zip(forms.of_pair.tolist(), glosses.of_pair.tolist(), strict=True)
+        spelt = [(unmarked(forms.symbols[w]), glosses.symbols[g]) for w, g in pairs]
+        copy = np.array([w == g and any(map(str.isalpha, w)) for w, g in spelt])
+        alike = np.array([w.casefold() == g.casefold() for w, g in spelt])
+        usual = text.commonest(forms, alike)[forms.of_pair]
+        suspect = copy & ~alike[usual] & (text.count[usual] >= text.count)
+        odds = (suspect.sum() + 0.5) / ((copy & ~suspect).sum() + 0.5)
+        return np.flatnonzero(suspect[text.pair]), float(odds)
 
     def mistyped(self, tier: Tier, other: Tier) -> Typos:
         """Return the odds that the symbol on `tier` is one edit from what was meant."""
@@ -181,21 +208,3 @@ class Odds:
             pairs = zip(written[odd].tolist(), usual[odd].tolist(), strict=True)
             alike[odd] |= np.array([resemble(names[a], names[b]) for a, b in pairs], dtype=bool)
         return alike
-
-    def _context(self, gloss: Ints) -> Floats:
-        """Return how much better than chance these glosses go with the suspects' neighbours."""
-        at, code = self.suspects, self._text.glosses.code
-        own, lift = gloss == code[at], np.ones(len(at))
-        tokens = self._tokens(self._text.glosses)[gloss] - own
-        for neighbour, together in self._neighbours:
-            chance = np.bincount(neighbour)[neighbour[at]] / len(code)
-            seen = entries(together, gloss, neighbour[at]) - own
-            lift *= (seen / chance + _SMOOTHING) / (tokens + _SMOOTHING)
-        return lift**_TRUST
-
-    @cached_property
-    def _neighbours(self) -> list[tuple[Ints, csr_array]]:
-        """For each side, each token's neighbour in its word (or 0), and the counts by gloss."""
-        word, code = self._text.word, self._text.glosses.code
-        sides = [np.where(np.roll(word, k) == word, np.roll(code, k) + 1, 0) for k in (1, -1)]
-        return [(side, csr_array((np.ones_like(code), (code, side)))) for side in sides]

@@ -9,12 +9,12 @@ import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
 from lexground.formal.corpus import Corpus
-from lexground.formal.sequences import Sequences
+from lexground.formal.sequences import Sequences, rows_of
 from lexground.runtime.arrays import Ints, Mask, ranges, starts_of
 from lexground.solvers.fitting.lookup import entries
 from lexground.solvers.senses.tagging import CodedBag, Tagging, TokenTable
 from lexground.solvers.sparse import grouped
-from lexground.statistical.glosses.model import size_scores
+from lexground.statistical.glosses.novelty import size_scores
 
 # Below this many pairs of a token with a sememe of its line, inference on all of them is quick.
 _LARGE = 500_000
@@ -70,7 +70,7 @@ def settle(tokens: TokenTable, X: csr_array) -> Settled:
     B = vstack([left(settled)[lines], X[morpheme[examples]]], format="csr")
     rest = Corpus(
         Sequences(corpus.morphemes, starts, morpheme[kept], np.ones_like(kept)),
-        Sequences(corpus.sememes, B.indptr, B.indices, B.data),
+        rows_of(B, corpus.sememes),
         np.arange(len(starts)),
         np.arange(1, len(starts)),
     )

@@ -10,9 +10,10 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from lexground.runtime.arrays import Floats, Ints, Mask, owners, starts_of
+from lexground.runtime.arrays import Floats, Ints, Mask, owners
 from lexground.runtime.deadline import Deadline
 from lexground.solvers.senses.tagging import CodedBag, TokenTable, bag_matrix
+from lexground.statistical.glosses.trust import softmax
 
 # The clock is read after each block of so many options.
 _BLOCK = 1 << 19
@@ -76,15 +77,13 @@ class OptionTable:
         `potentials` are moved, in place, towards those at which each cell is expected to be used up
         exactly. With one sememe for each token, this is Sinkhorn's scaling of rows and columns.
         """
-        firsts, demand = starts_of(self.lengths)[:-1], np.log(self.tokens.corpus.B.data)
+        demand, taken = np.log(self.tokens.corpus.B.data), self.uses.T
         for _ in range(steps):
             deadline.check()
-            logits = scores + self.uses @ potentials
-            weights = np.exp(logits - np.maximum.reduceat(logits, firsts).repeat(self.lengths))
-            chances: Floats = weights / np.add.reduceat(weights, firsts).repeat(self.lengths)
-            supply = self.uses.T @ chances + _TINY
+            chances = softmax(scores + self.uses @ potentials, self.token)
+            supply = taken @ chances + _TINY
             # The potentials of a bag's sememes move together, so each takes its part of the step.
-            crowd = (self.uses.T @ (chances * self.size) + _TINY) / supply
+            crowd = (taken @ (chances * self.size) + _TINY) / supply
             potentials += (demand - np.log(supply)).clip(-3, 3) / crowd
             potentials.clip(-_HIGHEST_POTENTIAL, _HIGHEST_POTENTIAL, out=potentials)
         return chances

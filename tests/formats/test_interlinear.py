@@ -6,7 +6,8 @@ import pytest
 
 import lexground
 from lexground import Corpus, InputError
-from lexground.formats.interlinear import record, write_glossed
+from lexground.formats.filling import write_glossed
+from lexground.formats.interlinear import record
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "formats"
 
@@ -101,7 +102,13 @@ def test_every_format_gives_the_planted_glosses_and_can_be_filled_in(load, tmp_p
             corpus = load(spell(records), "text.txt", unit=unit)
             assert (data(corpus), len(corpus.records)) == (expected, 4)
         write_glossed(tmp_path / "filled.txt", pickle.loads(pickle.dumps(corpus)), gloss_of)
-        filled = [(m, gloss_of.get(m) if g == "***" else g) for [(m, g)] in pieces["morpheme"]]
+        # FLEx approves whole words, so one that has an approved gloss gets no guess.
+        closed = [spell is as_flextext and any(g != "***" for _, g in word) for word in words]
+        filled = [
+            (m, g if g != "***" else None if is_closed else gloss_of.get(m))
+            for word, is_closed in zip(words, closed, strict=True)
+            for m, g in word
+        ]
         approved = (tmp_path / "filled.txt").read_text().replace('analysisStatus="guess"', "")
         assert data(load(approved, "text.txt")) == [p for p in filled if p[1]]
 
@@ -144,7 +151,7 @@ def test_an_unglossed_file_is_a_sentence_set_to_fill_in(load, tmp_path):
     assert (len(corpus), corpus.has_meanings, corpus.aligned) == (2, False, False)
     assert corpus.by_record(["a~b"]).sentences.spelt(0) == "ko koba mi talo um a~b"
     glosses = {"ko": "PL", "koba": "stone", "mi": "in it", "talo": "jump", "um": "ACT", "a~b": "X"}
-    write_glossed(tmp_path / "filled.txt", corpus.by_record(), glosses)
+    write_glossed(tmp_path / "filled.txt", corpus, glosses)
     expected = text.replace("\\g ", "\\g PL~stone-in.it <ACT>jump X") + "\\g *** in.it\n"
     assert (tmp_path / "filled.txt").read_text() == expected
 

@@ -10,7 +10,7 @@ import pytest
 
 import lexground
 from lexground import Corpus, InputError
-from lexground.formats.interlinear import write_glossed
+from lexground.formats.filling import write_glossed
 from lexground.formats.layouts import FORMATS
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "formats"
