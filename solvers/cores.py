@@ -43,10 +43,13 @@ def minimise(
         while rest:
             deadline.check()
             step = min(max(1, step), len(rest))
-            if rest[-1] not in needed and suffice(rest[:-step] + kept):
+            if learnt := [datum for datum in rest if datum in needed]:
+                # With these out of the way, the spare data between them can go in long steps.
+                kept, rest = kept + learnt, [datum for datum in rest if datum not in needed]
+            elif suffice(rest[:-step] + kept):
                 del rest[-step:]
                 step *= 2
-            elif step == 1 or rest[-1] in needed:
+            elif step == 1:
                 kept.append(rest.pop())
             elif tried_one or len(rest) < _LONG:
                 step //= 2

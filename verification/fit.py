@@ -12,6 +12,7 @@ from lexground.runtime.deadline import DEFAULT_TIMEOUT, Cause, Deadline
 from lexground.runtime.errors import InputError, InvariantError
 from lexground.solvers.fitting.best import Best, best_fit
 from lexground.solvers.fitting.known import KnownCounts, as_map
+from lexground.solvers.fitting.margins import tied
 from lexground.solvers.fitting.pairs import check_size
 from lexground.statistical.glosses.concordance import keeps_alignment
 from lexground.statistical.scenes import shortest_description
@@ -67,13 +68,14 @@ def fit(
     else:
         best = best_fit(corpus.A, B, deadline, counts)
         bound = int(best.bounds.sum())
+    ties, untied = tied(best, deadline)
     residual = corpus.A @ best.X - B
     misfits, failed, ranked = misfits_of(corpus, residual, whole)
     wrong, tokens = int(abs(residual.data).sum()), int(B.data.sum())
     cost = len(misfits) if set_aside else wrong
     if cost < bound:
         raise InvariantError("a map costs less than the lower bound")
-    cause = best.cause or (None if cost == bound and ranked else Cause.TIME)
+    cause = best.cause or untied or (None if cost == bound and ranked else Cause.TIME)
     return Fit(
         given="candidates" if corpus.uncertain else "meanings",
         optimal=cost == bound,
@@ -82,10 +84,11 @@ def fit(
         unit="lines" if set_aside else "tokens",
         sememe_tokens=tokens,
         distance=wrong / max(tokens, 1),
-        complete=cause is None,
+        # Other candidates, or other lines kept, might allow a smaller map or further ties.
+        complete=cause is None and not corpus.uncertain and not (set_aside and cost),
         cause=cause,
         lexicon=as_map(best.X, corpus),
-        tied=tuple(corpus.morphemes[w] for w in np.flatnonzero(best.tied)),
+        tied=tuple(corpus.morphemes[w] for w in np.flatnonzero(ties)),
         misfits=misfits,
         sememes=() if corpus.uncertain else _sememe_costs(corpus, best),
         corpus=corpus,

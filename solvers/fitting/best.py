@@ -1,7 +1,5 @@
 """The map with the fewest missing and extra sememe tokens, and among those the smallest."""
 
-import heapq
-import time
 from collections.abc import Iterator
 from dataclasses import fields
 from typing import NamedTuple
@@ -9,17 +7,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from lexground.runtime.arrays import Ints, Mask
+from lexground.runtime.arrays import Ints
 from lexground.runtime.deadline import Cause, Deadline
 from lexground.runtime.errors import InvariantError
 from lexground.solvers.fitting.component import RegressionSearch
 from lexground.solvers.fitting.known import KnownCounts
 from lexground.solvers.fitting.pairs import PairRegression, Pairs
-from lexground.solvers.fitting.patience import Patience
+from lexground.solvers.fitting.patience import finish
 from lexground.solvers.fitting.reduced_costs import Narrowed, narrow
-from lexground.solvers.fitting.regression import totals
+from lexground.solvers.fitting.regression import Region, totals
+from lexground.solvers.fitting.span import Span
 
-_TURN_SECONDS = 0.05
 # With less time than this a block gains nothing, so a short budget goes to the first blocks.
 _LEAST_BLOCK_SECONDS = 0.5
 
@@ -27,56 +25,76 @@ _LEAST_BLOCK_SECONDS = 0.5
 class Best(NamedTuple):
     """A morphemes × sememes matrix X, with the cost of each sememe and a lower bound on it.
 
-    Cheapest maps differ on the `tied` morphemes. Unless the search was stopped by some `cause`,
-    they differ on no others, and X is the smallest of them.
+    Unless the search was stopped by some `cause`, X is the smallest of the cheapest maps. All of
+    those lie in the `span`.
     """
 
     X: csr_array
     costs: Ints
     bounds: Ints
-    tied: Mask
     cause: Cause | None
+    pairs: Pairs
+    span: Span
+
+    def giving_way_to(self, X: csr_array, costs: Ints) -> "Best":
+        """Return another map in place of one that the search had no time to improve."""
+        unproved = Span([], np.zeros_like(self.span.enclosed))
+        return Best(X, costs, self.bounds, Cause.TIME, self.pairs, unproved)
 
 
 def rough_fit(A: csr_array, B: csr_array, deadline: Deadline, known: KnownCounts) -> csr_array:
     """Return a good X quickly, with no search and no proof."""
-    pairs = Pairs(A, known.lacking(A, B)[0], known)
-    parts = [(block, narrowed.whole_point()) for block, narrowed in _narrow(pairs, deadline)]
-    return known.least + pairs.matrix(parts)
+    pairs = Pairs(A, B, known)
+    return pairs.matrix(
+        [(block, each.whole(each.point)) for block, each in _narrow(pairs, deadline)]
+    )
 
 
-def best_fit(A: csr_array, B: csr_array, deadline: Deadline, known: KnownCounts) -> Best:
-    """Minimise the sum of |A X - B|. Out of time, return the best X found."""
-    # Where the known meanings alone oversupply a line, no map can do better.
-    lacking, surplus = known.lacking(A, B)
-    pairs = Pairs(A, lacking, known)
+def best_fit(
+    A: csr_array,
+    B: csr_array,
+    deadline: Deadline,
+    known: KnownCounts,
+    asked: csr_array | None = None,
+) -> Best:
+    """Minimise the sum of |A X - B|. Out of time, return the best X found.
+
+    `asked` has the sentences whose margins will be wanted.
+    """
+    pairs = Pairs(A, B, known, asked)
     blocks = list(_narrow(pairs, deadline))
     searches, cause = _search([narrowed for _, narrowed in blocks], deadline)
-    tied, bounds = np.zeros(A.shape[1], dtype=bool), np.zeros(B.shape[1], dtype=np.int64)
-    claimed, gaps = [], np.zeros_like(bounds)
-    for (block, narrowed), components in zip(blocks, searches, strict=True):
+    gaps, enclosed = np.zeros(B.shape[1], dtype=np.int64), np.zeros(B.shape[1], dtype=bool)
+    claimed, points, hulls = [], [], []
+    for sememes, (block, narrowed), components in zip(pairs.blocks, blocks, searches, strict=False):
+        problem, point, sememe = narrowed.problem, narrowed.point, block.sememe[narrowed.unknowns]
+        hull, inside = Region(point.copy(), point.copy()), np.zeros(len(point), dtype=bool)
+        least = narrowed.bounds()
         for number, (places, component) in enumerate(components):
-            narrowed.point[places] = component.tree.point
-            narrowed.bounds[number] = component.tree.bound
-            tied[block.morpheme[narrowed.unknowns[places[component.tied]]]] = True
-        own = narrowed.problem.costs(narrowed.point)
-        sememe = np.zeros_like(own)
-        sememe[narrowed.problem.partition.of_unknown] = block.sememe[narrowed.unknowns]
-        np.add.at(gaps, sememe, own - narrowed.bounds)
+            point[places], least[number] = component.tree.point, component.tree.bound
+            inside[places] = component.hull is not None
+            hull.lower[places], hull.upper[places] = component.hull or (point[places],) * 2
+        own = problem.costs(point)
+        of_component = np.zeros_like(own)
+        of_component[problem.partition.of_unknown] = sememe
+        np.add.at(gaps, of_component, own - least)
         claimed.append(block.constant + narrowed.constant + own.sum())
-    added = pairs.matrix([(block, narrowed.whole_point()) for block, narrowed in blocks])
-    residual = A @ added - lacking
+        points.append((block, narrowed.whole(point)))
+        enclosed[np.setdiff1d(sememes, sememe[~inside])] = True
+        unproved = ~enclosed[sememe]
+        hull.lower[unproved] = hull.upper[unproved] = point[unproved]
+        hulls.append((block, narrowed.within(hull)))
+    X = pairs.matrix(points)
+    residual = A @ X - B
     costs = totals(residual.indices, abs(residual.data), B.shape[1])
-    settled = np.maximum(costs - gaps, 0)
+    bounds = pairs.surplus.copy()
     for sememes, cost in zip(pairs.blocks, claimed, strict=False):
-        if costs[sememes].sum() != cost or gaps[sememes].min() < 0:
+        if (costs - pairs.surplus)[sememes].sum() != cost or gaps[sememes].min() < 0:
             raise InvariantError("the best map does not cost what the search says")
-        bounds[sememes] = settled[sememes]
-    twin = pairs.morpheme_twin
-    tied |= (np.bincount(twin, minlength=len(twin)) > 1) & (np.diff(added.indptr) > 0)
+        bounds[sememes] = np.maximum(costs - gaps, pairs.surplus)[sememes]
     cause = cause if len(blocks) == len(pairs.blocks) else Cause.TIME
-    bounds = bounds[pairs.sememe_twin] + surplus
-    return Best(known.least + added, costs + surplus, bounds, tied[twin], cause)
+    bounds = (bounds - pairs.surplus)[pairs.sememe_twin] + pairs.surplus
+    return Best(X, costs, bounds, cause, pairs, Span(hulls, enclosed[pairs.sememe_twin]))
 
 
 def _narrow(pairs: Pairs, deadline: Deadline) -> Iterator[tuple[PairRegression, Narrowed]]:
@@ -100,7 +118,7 @@ def _search(
     found: list[list[tuple[Ints, RegressionSearch]]] = [[] for _ in blocks]
     for narrowed, components in zip(blocks, found, strict=True):
         parts = narrowed.problem.components()
-        for bound in narrowed.bounds.tolist():
+        for bound in narrowed.bounds().tolist():
             if deadline.expired:
                 return found, Cause.TIME
             places, part = next(parts)
@@ -108,25 +126,4 @@ def _search(
             if key not in distinct:
                 distinct[key] = RegressionSearch(part, narrowed.point[places], bound, deadline)
             components.append((places, distinct[key]))
-    if not _take_turns(list(distinct.values()), deadline):
-        return found, Cause.TIME
-    return found, None if all(search.complete for search in distinct.values()) else Cause.EFFORT
-
-
-def _take_turns(components: list[RegressionSearch], deadline: Deadline) -> bool:
-    """Advance the search that has had least time, until none has progressed for long.
-
-    Say whether all ended.
-    """
-    queue = [(0.0, place, component.search()) for place, component in enumerate(components)]
-    patience = Patience(deadline)
-    while queue and not patience.deadline.expired:
-        spent, place, search = heapq.heappop(queue)
-        before, start = components[place].progress, time.monotonic()
-        for _ in search:
-            if (turn := time.monotonic() - start) > _TURN_SECONDS or deadline.expired:
-                heapq.heappush(queue, (spent + turn, place, search))
-                break
-        if components[place].progress != before:
-            patience.renew()
-    return not queue
+    return found, finish(list(distinct.values()), deadline)

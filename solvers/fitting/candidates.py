@@ -64,7 +64,7 @@ def best_choice(
     best = best_fit(corpus.A, corpus.B[rows], deadline, known)
     if best.costs.sum() > search.cost:
         costs = abs(corpus.A @ search.X - corpus.B[rows]).sum(axis=0)
-        best = Best(search.X, costs, best.bounds, np.zeros_like(best.tied), Cause.TIME)
+        best = best.giving_way_to(search.X, costs)
     if best.costs.sum() > search.bound:
         best = best._replace(cause=best.cause or cause)
     return Chosen(rows, best, search.bound)

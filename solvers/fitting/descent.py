@@ -3,11 +3,10 @@
 A step costs two sparse products, so this wins on problems too large for the simplex method.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
+from scipy.sparse import csr_array, eye_array, vstack
 
-from lexground.runtime.arrays import Floats, Ints
+from lexground.runtime.arrays import Floats, Ints, gather
 from lexground.runtime.deadline import Deadline
 from lexground.solvers.fitting.regression import Region, Regression
 
@@ -67,19 +66,28 @@ def _moves(problem: Regression, point: Ints, box: Region, stride: int) -> Ints:
     return moves
 
 
-def neighbours(problem: Regression, point: Ints) -> Iterator[Ints]:
-    """Yield unknowns that change at no cost: by one step, or by taking a unit from another."""
+def neighbours(problem: Regression, point: Ints) -> tuple[csr_array, Ints]:
+    """Return the moves that add a unit, remove one or hand one over in a row, with their costs."""
     residual = problem.residual(point)[problem.rows]
-    can_rise, removal = point < problem.upper, problem.change(residual, -1)
-    yield np.flatnonzero(
-        can_rise & (problem.change(residual, 1) == 0) | (point > 0) & (removal == 0)
+    adding, removing = problem.change(residual, 1), problem.change(residual, -1)
+    takers, givers = np.flatnonzero(point < problem.upper), np.flatnonzero(point)
+    # Where a giver and a taker share a row, their steps partly cancel.
+    giving = np.flatnonzero(point[problem.columns])
+    taking, lengths = gather(problem.starts, problem.rows[giving])
+    giving = giving.repeat(lengths)
+    able = (giving != taking) & (point < problem.upper)[problem.columns[taking]]
+    giving, taking = giving[able], taking[able]
+    before, less, more = (
+        residual[giving],
+        problem.coefficients[giving],
+        problem.coefficients[taking],
     )
-    for giver in np.flatnonzero(point):
-        less = point.copy()
-        less[giver] -= 1
-        even = can_rise & (
-            problem.change(problem.residual(less)[problem.rows], 1) == -removal[giver]
-        )
-        even[giver] = False
-        even[giver] = even.any()
-        yield np.flatnonzero(even)
+    together = abs(before - less + more) + abs(before) - abs(before - less) - abs(before + more)
+    cells = problem.columns[giving], problem.columns[taking]
+    swaps = csr_array(
+        (problem.weight[problem.rows[giving]] * together, cells), (len(problem),) * 2
+    ).tocoo()
+    unit = eye_array(len(problem), dtype=np.int64, format="csr")
+    moves = vstack([unit[takers], -unit[givers], unit[swaps.col] - unit[swaps.row]], format="csr")
+    swapping = removing[swaps.row] + adding[swaps.col] + swaps.data
+    return moves, np.concatenate([adding[takers], removing[givers], swapping])

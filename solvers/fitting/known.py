@@ -49,6 +49,16 @@ class KnownCounts(NamedTuple):
         left = B - A @ self.least
         return positive_part(left), positive_part(-left).sum(axis=0)
 
+    def room(self, morphemes: Ints, sememes: Ints) -> csr_array:
+        """Return a row for each of these sememes, which marks the morphemes that may gain it."""
+        place, morpheme = (
+            np.arange(len(sememes)).repeat(len(morphemes)),
+            np.tile(morphemes, len(sememes)),
+        )
+        free = self.most_added(morpheme, sememes[place]) > 0
+        marks = np.ones(free.sum(), dtype=np.int64), (place[free], morpheme[free])
+        return csr_array(marks, (len(sememes), len(self.morphemes)))
+
     def most_added(self, morpheme: Ints, sememe: Ints) -> Ints:
         """Return how far each of these counts may rise above its least."""
         limited = self.morphemes[morpheme] & self.sememes[sememe]

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from lexground.formal.corpus import Corpus
 from lexground.runtime.arrays import Ints, Mask, gather, run_sums, starts_of
@@ -35,15 +35,22 @@ class PairRegression(NamedTuple):
 class Pairs:
     """The problem of fitting A X to B, in `blocks` of sememes, whose costs are independent.
 
-    Morphemes with the same column of A are one unknown, and sememes with the same column of B are
-    one problem. Only the first of each kind, its *twin*, is encoded.
+    Morphemes with the same columns of A and `asked` are one unknown, and sememes with the same
+    column of B are one problem. Only the first of each kind, its *twin*, is encoded. Unknowns count
+    what is added to the known meanings. Where those alone oversupply a line, no map can do better,
+    and each sememe pays that `surplus`.
     """
 
-    def __init__(self, A: csr_array, B: csr_array, known: KnownCounts) -> None:
-        self._by_morpheme, self._by_sememe, self._known = A.T.tocsr(), B.T.tocsr(), known
-        self._frequency = A.sum(axis=0)
+    def __init__(
+        self, A: csr_array, B: csr_array, known: KnownCounts, asked: csr_array | None = None
+    ) -> None:
+        self.A, self.B, self.known = A, B, known
+        lacking, self.surplus = known.lacking(A, B)
+        self.by_morpheme, self._by_sememe = A.T.tocsr(), lacking.T.tocsr()
+        self.frequency = A.sum(axis=0)
         unlike_others = ~known.sememes | (known.spare.sum(axis=0) > 0)
-        self.morpheme_twin = first_equal_rows(self._by_morpheme, _apart(known.morphemes))
+        uses = self.by_morpheme if asked is None else vstack([A, asked]).T.tocsr()
+        self.morpheme_twin = first_equal_rows(uses, _apart(known.morphemes))
         self.sememe_twin = first_equal_rows(self._by_sememe, _apart(unlike_others))
         self._A, repeated = A, self.morpheme_twin != np.arange(A.shape[1])
         if repeated.any():
@@ -54,18 +61,44 @@ class Pairs:
         pairs = run_sums(np.diff(self._A.indptr)[self._by_sememe.indices], self._by_sememe.indptr)
         self.blocks = blocks(sememes, pairs[sememes])
 
-    def encode(self, sememes: Ints) -> PairRegression:
-        """Return the regression with a row for each line that has one of these sememes.
+    def rare(self, slack: int) -> Mask:
+        """Mark the morphemes that can take any sememe at all for no more than `slack`."""
+        rare: Mask = (self.frequency <= slack) & ~self.known.morphemes
+        return rare
 
-        A line without z pays for every z that it is given, which is linear: the slope. If most
-        tokens of w are in such lines, taking z from w lowers the cost, so no best map pairs them.
+    def near(self, sememes: Ints, slack: int) -> Mask:
+        """Mark the morphemes that might have one of these sememes, within `slack` of the best."""
+        marks = np.zeros(len(self.morpheme_twin), dtype=bool)
+        for block in self.blocks:
+            if len(some := np.intersect1d(block, sememes)):
+                marks[self._likely(some, slack)[1]] = True
+        return marks[self.morpheme_twin]
+
+    def _likely(self, sememes: Ints, slack: int) -> tuple[Ints, Ints, Ints]:
+        """Return the pairs worth a count: their places in `sememes`, morphemes and known limits.
+
+        Taking z from w saves one for each token of w in a line without z, and costs at most one
+        for each other. A morpheme that is not known and never meets z is left out even if it is
+        rare: z is then no better for it than a sememe that the corpus lacks.
         """
-        targets, by_morpheme = self._by_sememe[sememes], self._by_morpheme
-        inside = (targets.sign() @ self._A).sorted_indices().tocoo()
-        likely = 2 * inside.data >= self._frequency[inside.col]
+        # One more than the tokens inside, so that a pair with none can be stored.
+        inside = self._by_sememe[sememes].sign() @ self._A
+        rare = np.flatnonzero((self.frequency <= slack) & self.known.morphemes)
+        free = self.known.room(rare, sememes)
+        inside = (inside + (inside + free).sign()).sorted_indices().tocoo()
+        likely = self.frequency[inside.col] - 2 * (inside.data - 1) <= slack
         place, morpheme = inside.row[likely], inside.col[likely].astype(np.int64)
-        most = self._known.most_added(morpheme, sememes[place])
-        place, morpheme, most = place[most > 0], morpheme[most > 0], most[most > 0]
+        most = self.known.most_added(morpheme, sememes[place])
+        return place[most > 0], morpheme[most > 0], most[most > 0]
+
+    def encode(self, sememes: Ints, slack: int = 0) -> PairRegression:
+        """Return a regression that holds the maps within `slack` of the best, on these sememes.
+
+        It has a row for each line with one of them. A line without z pays for every z that it is
+        given, which is linear: the slope.
+        """
+        targets, by_morpheme = self._by_sememe[sememes], self.by_morpheme
+        place, morpheme, most = self._likely(sememes, slack)
 
         positions, lengths = gather(by_morpheme.indptr.astype(np.int64), morpheme)
         columns = np.repeat(np.arange(len(morpheme)), lengths)
@@ -75,14 +108,15 @@ class Pairs:
         rows, columns = rows[found], columns[found]
         coefficients = by_morpheme.data[positions[found]]
 
-        # With more than this, w alone oversupplies each of its lines, even after losing one.
+        # With this many, w alone supplies all its lines, so one more costs each of its tokens.
         upper = np.zeros_like(morpheme)
         np.maximum.at(upper, columns, -(-targets.data[rows] // coefficients))
         lengths = np.bincount(rows, minlength=targets.nnz)
         target = targets.data[lengths > 0]
-        slope = self._frequency[morpheme] - totals(columns, coefficients, len(morpheme))
+        slope = self.frequency[morpheme] - totals(columns, coefficients, len(morpheme))
         starts, weight = starts_of(lengths[lengths > 0]), np.ones_like(target)
-        upper = np.minimum(upper, most)
+        heard = self.frequency[morpheme]
+        upper = np.minimum(upper + np.where(heard, slack // np.maximum(heard, 1), 1), most)
         problem = Regression(starts, columns, coefficients, target, weight, slope, upper)
         unsupplied = int(targets.data[lengths == 0].sum())
         return PairRegression(problem, morpheme, sememes[place], unsupplied)
@@ -93,7 +127,8 @@ class Pairs:
         chosen = (np.array([x, r.morpheme, r.sememe])[:, x > 0] for r, x in parts)
         counts, morpheme, sememe = np.hstack([none, *chosen])
         shape = len(self.morpheme_twin), len(self.sememe_twin)
-        return csr_array((counts, (morpheme, sememe)), shape)[:, self.sememe_twin].sorted_indices()
+        added = csr_array((counts, (morpheme, sememe)), shape)[:, self.sememe_twin]
+        return self.known.least + added.sorted_indices()
 
 
 def blocks(items: Ints, pairs: Ints) -> list[Ints]:

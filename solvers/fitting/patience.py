@@ -1,8 +1,14 @@
-"""Ending a search before its deadline: when it has stalled, or to leave time for the answer."""
+"""Ending searches before their deadline, once they have stalled."""
 
-from lexground.runtime.deadline import Deadline
+import time
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+from lexground.runtime.deadline import Cause, Deadline, Undecided
+from lexground.runtime.turns import Contender, take_turns
 
 _SHARE = 0.25
+_TURN_NANOSECONDS = 50_000_000
 
 
 class Patience:
@@ -21,3 +27,36 @@ class Patience:
 def leaving(deadline: Deadline, seconds: float) -> Deadline:
     """Return the deadline that leaves these seconds for later work, or else half the time."""
     return deadline.within(max(deadline.remaining - seconds, deadline.remaining / 2))
+
+
+class Pausing(Protocol):
+    """A search that pauses often. Its `progress` changes whenever it gets somewhere."""
+
+    complete: bool
+
+    @property
+    def progress(self) -> object: ...
+
+    def search(self) -> Iterator[None]: ...
+
+
+def finish(searches: Sequence[Pausing], deadline: Deadline) -> Cause | None:
+    """Share the time among searches, until none has progressed for long. Say what stopped any."""
+    patience = Patience(deadline)
+
+    def turns(search: Pausing) -> Iterator[int]:
+        start, before = time.monotonic_ns(), search.progress
+        for _ in search.search():
+            if (spent := time.monotonic_ns() - start) > _TURN_NANOSECONDS or deadline.expired:
+                if search.progress != before:
+                    patience.renew()
+                yield spent
+                start, before = time.monotonic_ns(), search.progress
+        patience.renew()
+
+    try:
+        for _ in take_turns([Contender[int](turns(search)) for search in searches], deadline):
+            patience.deadline.check()
+    except Undecided:
+        return Cause.TIME
+    return None if all(search.complete for search in searches) else Cause.EFFORT

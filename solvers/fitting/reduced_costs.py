@@ -16,6 +16,7 @@ from lexground.solvers.fitting.regression import MAX_MAGNITUDE, Region, Regressi
 
 # Each round works on what the last left, so it can afford more steps of the relaxation.
 _STEPS = (30, 60, 120, 240)
+_WORTH_REPEATING = 0.05
 
 
 class DualBound(NamedTuple):
@@ -51,9 +52,10 @@ class DualBound(NamedTuple):
 
 
 class Narrowed(NamedTuple):
-    """Every cheapest point is `base` plus a point of `problem` in the places `unknowns`.
+    """Each point that is cheap enough is `base` plus a point of `problem` in the places `unknowns`.
 
-    It costs `constant` more than that point. `point` is the best found for `problem`.
+    It costs `constant` more than that point. `point` is the best found for `problem`, and
+    `multipliers` bound the cost of each of its components.
     """
 
     base: Ints
@@ -61,40 +63,77 @@ class Narrowed(NamedTuple):
     constant: int
     problem: Regression
     point: Ints
-    bounds: Ints
+    multipliers: Floats
 
-    def whole_point(self) -> Ints:
-        """Return `point` as a point of the problem before narrowing."""
+    def whole(self, point: Ints) -> Ints:
+        """Return a point of `problem` as a point of the problem before narrowing."""
         whole = self.base.copy()
-        whole[self.unknowns] += self.point
+        whole[self.unknowns] += point
         return whole
 
+    def within(self, box: Region) -> "Narrowed":
+        """Return what is left if every point that is cheap enough lies in the box."""
+        problem, free, rows, omitted = self.problem.within(box)
+        point = (self.point.clip(*box) - box.lower)[free]
+        base, constant = self.whole(box.lower), self.constant + omitted
+        return Narrowed(base, self.unknowns[free], constant, problem, point, self.multipliers[rows])
 
-def narrow(problem: Regression, deadline: Deadline) -> Narrowed:
-    """Drop the values that, by an exact dual bound, cost more than a known point.
+    def bounds(self) -> Ints:
+        """Return a lower bound on the cost of each component."""
+        certificate = DualBound.of(self.problem, self.multipliers)
+        return -(-_floors(self.problem, certificate) // certificate.scale)
 
-    `bounds` of the result has a lower bound on the cost of each remaining component.
+
+def narrow(
+    problem: Regression, deadline: Deadline, cheapest: Ints | None = None, slack: int = 0
+) -> Narrowed:
+    """Drop the values that provably cost more than `slack` above the least.
+
+    If no `cheapest` point is given, a good one is found on the way.
     """
-    base, point = np.zeros_like(problem.upper), np.zeros_like(problem.upper)
-    unknowns, constant = np.arange(len(problem)), 0
-    multipliers = np.zeros(len(problem.target))
+    nothing, multipliers = np.zeros_like(problem.upper), np.zeros(len(problem.target))
+    point = nothing.copy() if cheapest is None else cheapest
+    left = Narrowed(nothing, np.arange(len(problem)), 0, problem, point, multipliers)
     for steps in _STEPS:
+        left = _undominated(left, slack, deadline)
+        problem, point = left.problem, left.point
         if not len(problem) or deadline.expired:
             break
-        real, multipliers = relax(problem, problem.box, (point, multipliers), steps, deadline)
-        found = descend(problem, np.rint(real).astype(np.int64), problem.box, deadline)
+        real, multipliers = relax(problem, problem.box, (point, left.multipliers), steps, deadline)
         component = problem.partition.of_unknown
-        point = np.where((problem.costs(found) <= problem.costs(point))[component], found, point)
+        if cheapest is None:
+            found = descend(problem, np.rint(real).astype(np.int64), problem.box, deadline)
+            point = np.where(
+                (problem.costs(found) <= problem.costs(point))[component], found, point
+            )
         certificate = DualBound.of(problem, multipliers)
-        slack = problem.costs(point) * certificate.scale - _floors(problem, certificate)
-        box = certificate.tighten(problem.box, slack[component])
-        base[unknowns] += box.lower
-        problem, free, rows, omitted = problem.within(box)
-        unknowns, point, multipliers = unknowns[free], (point - box.lower)[free], multipliers[rows]
-        constant += omitted
-    certificate = DualBound.of(problem, multipliers)
-    bounds = -(-_floors(problem, certificate) // certificate.scale)
-    return Narrowed(base, unknowns, constant, problem, point, bounds)
+        gaps = (problem.costs(point) + slack) * certificate.scale - _floors(problem, certificate)
+        box = certificate.tighten(problem.box, gaps[component])
+        left = left._replace(point=point, multipliers=multipliers).within(box)
+    return left
+
+
+def _undominated(left: Narrowed, slack: int, deadline: Deadline) -> Narrowed:
+    """Drop each end of a range from which a step saves more than `slack`, whatever the others are.
+
+    Costs are convex, so a step down saves least when the others are lowest, and a step up when
+    they are highest. This is persistency, as in pseudo-Boolean optimisation.
+    """
+    while len(problem := left.problem) and not deadline.expired:
+        lower, upper = np.zeros_like(problem.upper), problem.upper.copy()
+        lowest, highest = -problem.target[problem.rows], problem.residual(upper)[problem.rows]
+        for power in reversed(range(int(upper.max()).bit_length())):
+            stride = 1 << power
+            high, low = upper - stride + 1, lower + stride - 1
+            down = problem.change(lowest + problem.coefficients * high[problem.columns], -1)
+            short = problem.coefficients * (problem.upper - low)[problem.columns]
+            up = problem.change(highest - short, 1)
+            upper -= stride * ((high > 0) & (down < -slack))
+            lower += stride * ((low < problem.upper) & (up < -slack))
+        left = left.within(Region(lower, upper))
+        if len(left.problem) > (1 - _WORTH_REPEATING) * len(problem):
+            break
+    return left
 
 
 def _floors(problem: Regression, certificate: DualBound) -> Ints:

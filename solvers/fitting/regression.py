@@ -142,15 +142,16 @@ class Regression:
         count = int(labels.max(initial=-1)) + 1
         return Partition(count, labels, labels[self.columns[self.starts[:-1]]])
 
-    def components(self) -> Iterator[tuple[Ints, "Regression"]]:
-        """Yield each component's unknowns and its problem."""
+    def components(self, wanted: Ints | None = None) -> Iterator[tuple[Ints, "Regression"]]:
+        """Yield the unknowns and the problem of each component, or of those wanted."""
         count, of_unknown, of_row = self.partition
         unknowns, rows = np.argsort(of_unknown, kind="stable"), np.argsort(of_row, kind="stable")
         across = starts_of(np.bincount(of_unknown, minlength=count)).tolist()
         down = starts_of(np.bincount(of_row, minlength=count)).tolist()
         positions, lengths = gather(self.starts, rows)
         starts, columns = starts_of(lengths), np.argsort(unknowns)[self.columns[positions]]
-        for (left, right), (top, bottom) in zip(pairwise(across), pairwise(down), strict=True):
+        for k in range(count) if wanted is None else wanted.tolist():
+            (left, right), (top, bottom) = across[k : k + 2], down[k : k + 2]
             span = slice(starts[top], starts[bottom])
             mine, my_rows = unknowns[left:right], rows[top:bottom]
             part = Regression(

@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 
 from lexground.formal.corpus import Corpus
 from lexground.runtime.arrays import Mask
-from lexground.runtime.deadline import Cause, Deadline, Undecided
+from lexground.runtime.deadline import Deadline, Undecided
 from lexground.solvers.fitting.best import Best, best_fit, rough_fit
 from lexground.solvers.fitting.known import KnownCounts
 from lexground.solvers.fitting.maxsat import MaxSat
@@ -179,8 +179,4 @@ def _refit(corpus: Corpus, known: KnownCounts, X: csr_array, deadline: Deadline)
     """Return the smallest map that fits the lines that X fits, or X if the time runs out."""
     kept = np.flatnonzero(~failed(corpus, X))
     best = best_fit(corpus.A[kept], corpus.B[kept], deadline, known)
-    fixed = known.morphemes & known.sememes.all() & (np.diff(known.spare.indptr) == 0)
-    unseen = (corpus.A[kept].sum(axis=0) == 0) & ~fixed
-    if best.costs.any():
-        return Best(X, best.bounds, best.bounds, unseen, Cause.TIME)
-    return best._replace(tied=best.tied | unseen)
+    return best.giving_way_to(X, best.bounds) if best.costs.any() else best

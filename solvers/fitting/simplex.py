@@ -11,30 +11,31 @@ from lexground.solvers.calls import highs_run
 from lexground.solvers.fitting.regression import Region, Regression
 
 _SLICE_SECONDS = 0.1
+_CLEARLY_ABOVE = 0.01
 
 
 class Simplex:
-    """Maximises target · y + lower · p - upper · q, where y M + p - q = slope and p, q >= 0.
+    """Minimises slope · x + weight · (M x - target + 2 u), where M x + u >= target and u >= 0.
 
-    This is the dual, whose basis has a row for each unknown and not for each line. Every variable
-    is given finite bounds, so that the dual simplex method can restart from any basis.
+    Here u is what each row lacks. A new box leaves the last basis dual feasible, so the dual
+    simplex method restarts from it, and can stop as soon as its bound passes a ceiling.
     """
 
     def __init__(self, problem: Regression) -> None:
         import highspy
 
-        size, identity = len(problem), eye_array(len(problem))
-        matrix = hstack([identity, -identity, problem.transpose], format="csc")
-        never_reached = problem.reach + 1.0
+        size, weight, target = len(problem), problem.weight, problem.target
+        matrix = hstack([problem.matrix, eye_array(len(target))], format="csc")
         model = highspy.HighsLp()
         model.num_row_, model.num_col_ = matrix.shape
-        model.col_cost_ = np.concatenate([np.zeros(2 * size), -problem.target])
-        model.col_lower_ = np.concatenate([np.zeros(2 * size), -problem.weight])
-        model.col_upper_ = np.concatenate([never_reached, never_reached, problem.weight])
-        model.row_lower_ = model.row_upper_ = problem.slope.astype(float)
+        model.col_cost_ = np.concatenate([problem.slope + problem.transpose @ weight, 2.0 * weight])
+        model.offset_ = -float(weight @ target)
+        model.col_lower_ = np.zeros(matrix.shape[1])
+        model.col_upper_ = np.concatenate([problem.upper, target], dtype=float)
+        model.row_lower_, model.row_upper_ = target.astype(float), np.full(len(target), np.inf)
         entries = model.a_matrix_
         entries.start_, entries.index_, entries.value_ = matrix.indptr, matrix.indices, matrix.data
-        self._sides = np.arange(2 * size, dtype=np.int32)
+        self._unknowns, self._weight = np.arange(size, dtype=np.int32), weight
         self._unfinished = highspy.HighsModelStatus.kTimeLimit
         self._highs = highspy.Highs()
         self._highs.setOptionValue("output_flag", False)
@@ -42,11 +43,12 @@ class Simplex:
         self._highs.passModel(model)
 
     def solve(
-        self, box: Region, deadline: Deadline
+        self, box: Region, ceiling: int, deadline: Deadline
     ) -> Generator[None, None, tuple[Floats, Floats]]:
         """Return a real point in the box and its multipliers, pausing after each slice of work."""
-        highs, count = self._highs, len(self._sides)
-        highs.changeColsCost(count, self._sides, np.concatenate([-box.lower, box.upper]))
+        highs, size = self._highs, len(self._unknowns)
+        highs.changeColsBounds(size, self._unknowns, *np.array(box, dtype=float))
+        highs.setOptionValue("objective_bound", ceiling + _CLEARLY_ABOVE)
         # The limit is on the total time of all runs.
         highs.setOptionValue("time_limit", highs.getRunTime() + _SLICE_SECONDS)
         highs.run()
@@ -59,5 +61,5 @@ class Simplex:
             highs_run(highs, deadline)
             yield
         solution = highs.getSolution()
-        point = -np.nan_to_num(solution.row_dual)
-        return point.clip(*box), np.array(solution.col_value)[count:]
+        point = np.nan_to_num(solution.col_value[:size])
+        return point.clip(*box), np.array(solution.row_dual) - self._weight

@@ -55,7 +55,8 @@ class Peeler:
             if weight := state[pivot]:
                 rows.append(row := weight - _ONE)
                 pivots.append(pivot)
-                for column in columns[starts[row] : starts[row + 1]]:
+                # As in a wave, the last column is the pivot, which leaves the first morpheme free.
+                for column in reversed(columns[starts[row] : starts[row + 1]]):
                     state[column] = left = state[column] - weight
                     if left >> 32 == 1:
                         queue.append(column)
