@@ -26,7 +26,7 @@ class Entry:
 
     necessary: Multiset
     possible: Multiset
-    partial: bool = field(default=False, kw_only=True, compare=False, metadata=HIDDEN)
+    partial: bool = field(default=False, kw_only=True, compare=False)
     uncovered: tuple[str, ...] = field(default=(), kw_only=True, compare=False, metadata=HIDDEN)
 
     @property
@@ -35,8 +35,36 @@ class Entry:
         return self.necessary == self.possible and not self.partial
 
     def __repr__(self) -> str:
-        partial = ", partial=True" * self.partial
+        partial = ", partial=True" if self.partial else ""
         return f"Entry(necessary={self.necessary!r}, possible={self.possible!r}{partial})"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MarginEntry:
+    """What a morpheme means in the maps whose cost is at most `slack` above the least.
+
+    Its `margin` is the least rise in cost at which it can mean something other than it does in the
+    `best` map, or `slack` + 1 if that is more. It is `fixed` just when the margin exceeds the
+    slack. Otherwise `rival` is the nearest other meaning. The margin lies within `margin_bounds`,
+    and is None if they differ.
+
+    Its meaning in each of those maps lies between `necessary` and `possible`. Unless it is fixed,
+    those may not be tight. `possible` is None if there is no bound, as when the morpheme is `heard`
+    so seldom that it could have any sememe.
+    """
+
+    necessary: Multiset
+    possible: Multiset | None
+    fixed: bool
+    slack: int
+    margin: int | None
+    margin_bounds: tuple[int, int]
+    heard: int
+    best: Multiset
+    rival: Multiset | None
+
+
+Known = Mapping[str, Entry | MarginEntry | BagLike]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,6 +72,7 @@ class Lexicon(Mapping[str, Entry]):
     """An entry for each morpheme, built on demand.
 
     It says nothing about `uncovered` sememes. The `partial` morphemes were seen with some of them.
+    If it was found with a `slack`, `margins` has a proved lower bound on each entry's margin.
     """
 
     positions: Mapping[str, int]
@@ -51,10 +80,27 @@ class Lexicon(Mapping[str, Entry]):
     possible: Sequences
     uncovered: tuple[str, ...] = ()
     partial: frozenset[str] = frozenset()
+    slack: int | None = None
+    margins: Mapping[str, int] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, entries: Mapping[str, Entry | BagLike], uncovered: Iterable[str] = ()) -> "Lexicon":
-        """Build a lexicon; a plain meaning in place of an entry fixes its morpheme."""
+    def of(cls, known: Known, uncovered: Iterable[str] = ()) -> "Lexicon":
+        """Build a lexicon; a plain meaning in place of an entry fixes its morpheme.
+
+        A morpheme that could have any sememe gets no entry.
+        """
+        entries: dict[str, Entry | BagLike] = {}
+        slacks, margins = [], {}
+        for w, e in known.items():
+            if not isinstance(e, MarginEntry):
+                entries[w] = e
+                continue
+            slacks.append(e.slack)
+            if e.possible is not None:
+                entries[w], margins[normalise(w)] = (
+                    Entry(e.necessary, e.possible),
+                    e.margin_bounds[0],
+                )
         pairs = [
             (e.necessary, e.possible) if isinstance(e, Entry) else (e, e) for e in entries.values()
         ]
@@ -69,6 +115,8 @@ class Lexicon(Mapping[str, Entry]):
             possible,
             tuple(dict.fromkeys([*map(normalise, uncovered), *unplaced])),
             frozenset(map(normalise, partial)),
+            min(slacks, default=None),
+            margins,
         )
         for morpheme, entry in lexicon.items():
             if not entry.necessary <= entry.possible:
@@ -103,9 +151,6 @@ class Lexicon(Mapping[str, Entry]):
 
     def __repr__(self) -> str:
         return f"<Lexicon: {len(self)} morphemes>"
-
-
-Known = Mapping[str, Entry | BagLike]
 
 
 @dataclass(frozen=True)

@@ -88,11 +88,23 @@ class Sequences:
             )
         return tuple(map(self.symbols.__getitem__, self.codes[span].repeat(counts).tolist()))
 
+    def shown(self, row: int) -> list[tuple[str, str]]:
+        """Return each symbol of a row with its text, which has its count if that is above 1.
+
+        The runs that `--ngrams` adds only repeat the row's other symbols, and are left out.
+        """
+        span = slice(self.starts[row], self.starts[row + 1])
+        symbols = [self.symbols[code] for code in self.codes[span].tolist()]
+        present = set(symbols)
+        return [
+            (symbol, f"{symbol}×{n}" if n > 1 else symbol)
+            for symbol, n in zip(symbols, self.counts[span].tolist(), strict=True)
+            if " " not in symbol or not present.issuperset(symbol.split(" "))
+        ]
+
     def spelt(self, row: int) -> str:
         """Return a row for a person to read, however large its counts."""
-        span = slice(self.starts[row], self.starts[row + 1])
-        runs = zip(self.codes[span].tolist(), self.counts[span].tolist(), strict=True)
-        return " ".join(self.symbols[code] + (f"×{n}" if n > 1 else "") for code, n in runs)
+        return " ".join(text for _, text in self.shown(row))
 
     def take(self, rows: Ints) -> "Sequences":
         """Return the chosen rows, over just the symbols that they use."""

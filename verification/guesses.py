@@ -14,7 +14,7 @@ from lexground.verification.fit import best_map
 from lexground.verification.items import (
     DETERMINED,
     GlossScore,
-    PredictedItems,
+    Verdicts,
     applied,
 )
 
@@ -23,8 +23,8 @@ _FOR_FITTING = 0.8
 
 
 def with_guesses(
-    items: PredictedItems, found: EquivalenceClass, train: Corpus, deadline: Deadline
-) -> PredictedItems:
+    items: Verdicts, found: EquivalenceClass, train: Corpus, deadline: Deadline
+) -> Verdicts:
     """Add the best map's meanings. A determined item keeps its own, on the additive sememes."""
     test, determined = items.test, items.status == DETERMINED
     best = best_map(train, found.prior, deadline.share(_FOR_FITTING))

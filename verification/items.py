@@ -1,11 +1,10 @@
-"""The verdicts on test sentences: held in arrays, scored there, and spelt out only on demand."""
+"""The verdicts on test sentences: held and scored in arrays, and then spelt out as items."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from itertools import chain
-from operator import attrgetter
-from typing import Any, Literal, get_args, overload
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from lexground.formal.multiset import EMPTY, Multiset, written
 from lexground.formal.sequences import MAX_TOKENS, Sequences, rows_of
 from lexground.runtime.arrays import Ints, Mask, owners, starts_of
 from lexground.runtime.errors import InputError
-from lexground.runtime.result import plain
+from lexground.runtime.result import HIDDEN, Result, Row
 from lexground.solvers.sparse import first_equal_rows, positive_part
 
 ItemStatus = Literal["determined", "ambiguous", "unseen", "uncovered", "undecided"]
@@ -28,8 +27,9 @@ class PredictedItem:
 
     A `determined` one has a `meaning`. If the test file has one too, it is `correct` or else has
     the `expected` one beside it. An `ambiguous` one has two `alternatives`, and an `unseen` one
-    names the morphemes that training lacks. Of an `uncovered` one nothing is known: sememes were
-    set aside, and it has no other. A `guess`, like the `glosses` of its tokens, is only that.
+    names the morphemes that training lacks. An `uncovered` one has none of the covered sememes, so
+    it is scored only if the test file gives it one. A `guess`, like the `glosses` of its tokens,
+    is only that.
     """
 
     line: int
@@ -44,6 +44,19 @@ class PredictedItem:
     glosses: tuple[str | None, ...] | None = None
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MarginItem(PredictedItem):
+    """A verdict under a slack. It is `determined` just when the `margin` exceeds the slack.
+
+    The margin is as in an entry of `solve`, and is None if its `margin_bounds` differ. The
+    `alternatives` are the best map's meaning and its nearest rival.
+    """
+
+    slack: int
+    margin: int | None
+    margin_bounds: tuple[int, int]
+
+
 def written_guess(item: PredictedItem) -> str:
     """Return an item's guess as text, with `?` for what it does not even guess at."""
     return written(item.guess or EMPTY, bool(item.unseen) or not item.guess)
@@ -51,7 +64,7 @@ def written_guess(item: PredictedItem) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Tally:
-    """The items of each status. Of the `determined`, some are `scored` and of those `correct`."""
+    """The items of each status. Some are `scored` against the test file, and some `correct`."""
 
     total: int
     determined: int
@@ -65,7 +78,7 @@ class Tally:
 
 @dataclass(frozen=True, slots=True)
 class Mismatch:
-    """The determined items that differ from the test file in one way, by position and by line.
+    """The items that differ from the test file in one way, by position and by line.
 
     The test file has the `missing` sememes and the prediction does not; `extra` is the reverse.
     """
@@ -95,11 +108,12 @@ class GlossScore:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PredictedItems(Sequence[PredictedItem]):
-    """An item for each datum of `test`, whose `status` is a position in `STATUSES`.
+class Verdicts:
+    """A verdict for each datum of `test`, whose `status` is a position in `STATUSES`.
 
     `meanings` has a row for each, which counts only where it is determined, and `guesses` likewise
-    where `guessed`. The sememes `aside` are left out of the comparison with the test file.
+    where `guessed`. The sememes `aside` are left out of the comparison with the test file. Under a
+    slack, `margins` has a row of two bounds for each.
     """
 
     test: Corpus
@@ -111,51 +125,45 @@ class PredictedItems(Sequence[PredictedItem]):
     guesses: Sequences | None = None
     guessed: Mask = field(default_factory=lambda: np.zeros(0, dtype=bool))
     glossary: Mapping[str, str] | None = None
+    margins: Ints | None = None
+    slack: int = 0
 
-    def __len__(self) -> int:
-        return len(self.status)
+    def items(self) -> tuple[PredictedItem, ...]:
+        size = len(self.status)
+        guesses = self.guesses.bags() if self.guesses else [None] * size
+        return tuple(map(self._item, range(size), self.meanings.bags(), guesses))
 
-    @overload
-    def __getitem__(self, index: int) -> PredictedItem: ...
-
-    @overload
-    def __getitem__(self, index: slice) -> tuple[PredictedItem, ...]: ...
-
-    def __getitem__(self, index: int | slice) -> PredictedItem | tuple[PredictedItem, ...]:
-        if isinstance(index, slice):
-            return tuple(map(self.__getitem__, range(len(self))[index]))
-        i = range(len(self))[index]
-        return self._item(i, self.meanings.bag(i), self.guesses and self.guesses.bag(i))
-
-    def __iter__(self) -> Iterator[PredictedItem]:
-        guesses = self.guesses.bags() if self.guesses else [None] * len(self)
-        return map(self._item, range(len(self)), self.meanings.bags(), guesses)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Sequence) and list(self) == list(other)
-
-    def __repr__(self) -> str:
-        return f"<{len(self):,} items>"
-
-    def to_json(self) -> list[dict[str, Any]]:
-        """Return the items in the types that JSON has."""
-        names = [f.name for f in fields(PredictedItem)]
-        # `plain` would visit every count, which takes most of the time.
-        convert: dict[type, Any] = {Multiset: dict, tuple: plain}
-        return [
-            {
-                name: convert[type(value)](value) if type(value) in convert else value
-                for name, value in zip(names, values, strict=True)
-            }
-            for values in map(attrgetter(*names), self)
-        ]
+    def scored(self) -> dict[str, Any]:
+        """Return the fields of `ScoredItems`."""
+        by_category: dict[str, list[int]] = {}
+        for i, name in enumerate(self.test.categories or ()):
+            by_category.setdefault(name, []).append(i)
+        return {
+            "items": self.items(),
+            "tally": self.tally(),
+            "categories": {
+                name: self.tally(np.array(by_category[name])) for name in sorted(by_category)
+            },
+            "mismatches": self.mismatches(),
+            "test": self.test,
+            "verdicts": self,
+        }
 
     def _item(self, i: int, meaning: Multiset, guess: Any) -> PredictedItem:
         test, status, glosses = self.test, self.status[i], None
         scored, wrong, nearest, _ = self._comparison
         if self.glossary is not None:
             glosses = tuple(map(self.glossary.get, test.sentences.tokens(i)))
-        return PredictedItem(
+        kind: Callable[..., PredictedItem] = PredictedItem
+        if self.margins is not None:
+            low, high = self.margins[i].tolist()
+            kind = partial(
+                MarginItem,
+                slack=self.slack,
+                margin=low if low == high else None,
+                margin_bounds=(low, high),
+            )
+        return kind(
             int(test.lines[i]),
             STATUSES[status],
             meaning if status == DETERMINED else None,
@@ -173,7 +181,7 @@ class PredictedItems(Sequence[PredictedItem]):
         """Marks the items whose whole meaning the test file gives."""
         if self.test.records and self.test.has_meanings:
             return np.array([record.glossed for record in self.test.records])
-        return np.full(len(self), self.test.has_meanings)
+        return np.full(len(self.status), self.test.has_meanings)
 
     @cached_property
     def _comparison(self) -> tuple[Mask, Mask, Ints, Sequences]:
@@ -181,7 +189,7 @@ class PredictedItems(Sequence[PredictedItem]):
 
         The last has a row for each wrong item, which is negative where a sememe is missing.
         """
-        test, scored = self.test, self.glossed & (self.status == DETERMINED)
+        test, scored = self.test, self.glossed & np.isin(self.status, (DETERMINED, UNCOVERED))
         if not scored.any():
             return scored, scored, test.offsets, Sequences.of([])
         aside = set(self.aside)
@@ -194,6 +202,8 @@ class PredictedItems(Sequence[PredictedItem]):
         distance = abs(gap).sum(axis=1)
         nearest = np.lexsort((distance, owner))[test.offsets[:-1]]
         wrong = scored & (distance[nearest] > 0)
+        # To have no covered sememe can be wrong, but it is too little to be called right.
+        scored &= wrong | (self.status == DETERMINED)
         return scored, wrong, nearest, rows_of(gap[nearest[wrong]], names)
 
     def tally(self, chosen: Ints | slice = slice(None)) -> Tally:
@@ -236,6 +246,44 @@ class PredictedItems(Sequence[PredictedItem]):
         )
         f = 2 * matched / (guessed + expected) if guessed + expected else 1.0
         return GuessScore(guessed, expected, matched, f)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScoredItems(Result):
+    """An item for each test sentence, with their tally in all and in each of the `categories`."""
+
+    items: tuple[PredictedItem, ...] = field(repr=False)
+    tally: Tally
+    categories: dict[str, Tally] = field(repr=False)
+    mismatches: tuple[Mismatch, ...] = field(repr=False)
+    test: Corpus = field(repr=False, compare=False, metadata=HIDDEN)
+    verdicts: Verdicts = field(repr=False, compare=False, metadata=HIDDEN)
+
+    def rows(self) -> list[Row]:
+        """Return a row for each test sentence. `?` stands for what is unknown or set aside."""
+        partial = bool(self.verdicts.aside)
+        rows: list[Row] = []
+        for i, item in enumerate(self.items):
+            row: Row = {
+                "line": item.line,
+                "sentence": self.test.sentences.spelt(i),
+                "category": item.category,
+                "status": item.status,
+                "meaning": None if item.meaning is None else str(item.meaning),
+                "partial": partial,
+                "correct": item.correct,
+                "expected": None if item.expected is None else str(item.expected),
+                "alternatives": " or ".join(written(m, partial) for m in item.alternatives),
+                "unseen": " ".join(item.unseen),
+                "guess": None if item.guess is None else written_guess(item),
+            }
+            if isinstance(item, MarginItem):
+                row["slack"], row["margin"] = item.slack, item.margin
+                row["margin at least"], row["margin at most"] = item.margin_bounds
+            if item.glosses is not None:
+                row["guessed glosses"] = " ".join(gloss or "?" for gloss in item.glosses)
+            rows.append(row)
+        return rows
 
 
 def applied(mu: Mapping[str, Multiset], test: Corpus) -> Sequences:

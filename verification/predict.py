@@ -6,19 +6,18 @@ This is the unanimous prediction of Khani, Rinard & Liang (2016): answer only wh
 import math
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
 from lexground.formal.corpus import Corpus
 from lexground.formal.lexicon import Entry, Known, Prior
 from lexground.formal.meaning_map import MeaningMap
-from lexground.formal.multiset import Multiset, written
+from lexground.formal.multiset import Multiset
 from lexground.formal.sequences import Sequences
 from lexground.runtime.arrays import Mask
 from lexground.runtime.deadline import DEFAULT_TIMEOUT, Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
-from lexground.runtime.result import HIDDEN, Result, Row
+from lexground.runtime.result import HIDDEN
 from lexground.solvers.equivalence import EquivalenceClass
 from lexground.solvers.oracle import equivalence_class
 from lexground.solvers.readings import Readings
@@ -33,12 +32,12 @@ from lexground.verification.items import (
     UNSEEN,
     GlossScore,
     GuessScore,
-    Mismatch,
-    PredictedItems,
-    Tally,
+    ScoredItems,
+    Verdicts,
     applied,
-    written_guess,
 )
+from lexground.verification.slack.nearly_best import BestMap, refuse_beside_slack
+from lexground.verification.slack.predict import SlackPrediction, predict_with_slack
 
 # Seconds of search for each sentence. All get one allowance before any gets the next, so a hard
 # sentence starves no other; the first leaves only what linear algebra settles.
@@ -49,8 +48,8 @@ _FOR_EXACT_ANSWERS = 0.5
 _MISSING = frozenset({"NA", "N/A", "NaN", "nan", "?"})
 
 
-@dataclass(frozen=True)
-class Prediction(Result):
+@dataclass(frozen=True, kw_only=True)
+class Prediction(ScoredItems):
     """What training determines about each test sentence, on all sememes but `ignored_sememes`.
 
     Those sememes make up the share `covered` of the sememe tokens in the test meanings, or in
@@ -58,71 +57,45 @@ class Prediction(Result):
     that is guessed for each test morpheme, if training is interlinear text.
     """
 
-    items: PredictedItems = field(repr=False, metadata=HIDDEN)
     covered: float
     cause: Cause | None
     ignored_sememes: tuple[str, ...]
     contradicted_sememes: tuple[str, ...]
     additive_sememes: tuple[str, ...] = field(repr=False)
     assume: tuple[str, ...]
-    tally: Tally
-    categories: dict[str, Tally] = field(repr=False)
-    mismatches: tuple[Mismatch, ...] = field(repr=False)
     guess_score: GuessScore | None
     gloss_score: GlossScore | None
     glossary: Mapping[str, str] | None = field(repr=False)
-    # The test corpus as it was given, and with one datum for each item.
+    # The test corpus as it was given. `test` has one datum for each item.
     asked: Corpus = field(repr=False, compare=False, metadata=HIDDEN)
-    test: Corpus = field(repr=False, compare=False, metadata=HIDDEN)
     factored: EquivalenceClass = field(repr=False, compare=False, metadata=HIDDEN)
-
-    def to_json(self) -> dict[str, Any]:
-        """Return what `--json` prints, as plain dicts and lists."""
-        return {"items": self.items.to_json(), **super().to_json()}
-
-    def rows(self) -> list[Row]:
-        """Return a row for each test sentence. `?` stands for what is unknown or set aside."""
-        partial = bool(self.ignored_sememes)
-        rows: list[Row] = []
-        for i, item in enumerate(self.items):
-            row: Row = {
-                "line": item.line,
-                "sentence": self.test.sentences.spelt(i),
-                "category": item.category,
-                "status": item.status,
-                "meaning": None if item.meaning is None else str(item.meaning),
-                "partial": partial,
-                "correct": item.correct,
-                "expected": None if item.expected is None else str(item.expected),
-                "alternatives": " or ".join(written(m, partial) for m in item.alternatives),
-                "unseen": " ".join(item.unseen),
-                "guess": None if item.guess is None else written_guess(item),
-            }
-            if item.glosses is not None:
-                row["guessed glosses"] = " ".join(gloss or "?" for gloss in item.glosses)
-            rows.append(row)
-        return rows
 
 
 def predict(
     train: Corpus,
     test: Corpus,
     *,
+    slack: int | None = None,
     known: Known | None = None,
     assume: Iterable[str] = (),
     fit: bool = False,
     timeout: float | None = DEFAULT_TIMEOUT,
-) -> Prediction:
+) -> Prediction | SlackPrediction:
     """Say, for each test sentence, whether every map that fits `train` gives it one meaning.
 
     With `fit`, the best-fitting map adds a guess wherever the exact answer is silent. If `train`
     is interlinear text, that guess is each token's commonest gloss.
+
+    With `slack`, the maps are all those whose cost is at most that much above the least.
     """
     train.require_meanings("predict")
     if not len(test):
         raise InputError(f"{test.name} has no data; predict needs at least one test sentence")
     prior, deadline = Prior.of(known, assume), Deadline.after(timeout)
     asked, test = test, _without_blank_meanings(test.by_record(train.morphemes), train)
+    if slack is not None:
+        refuse_beside_slack({"--fit": fit})
+        return predict_with_slack(BestMap(train, slack, prior, deadline, test), test, deadline)
     exact = deadline.share(_FOR_EXACT_ANSWERS) if fit else deadline
     found = equivalence_class(train, exact, prior=prior, goal=Goal.FEASIBILITY, explain=False)
     items, cause = _items(found, test, exact)
@@ -132,27 +105,20 @@ def predict(
 
         items = with_guesses(items, found, train, deadline)
         glosses = gloss_score(items.glossary, test)
-    by_category: dict[str, list[int]] = {}
-    for i, name in enumerate(test.categories or ()):
-        by_category.setdefault(name, []).append(i)
     measured = test if test.has_meanings else train
     return Prediction(
-        items=items,
         covered=0.0 if found.vacuous else covered(measured, unanswered(found)),
         cause=cause,
         ignored_sememes=found.set_aside,
         contradicted_sememes=found.contradicted,
         additive_sememes=found.additive,
         assume=tuple(sorted(prior.assume)),
-        tally=items.tally(),
-        categories={name: items.tally(np.array(by_category[name])) for name in sorted(by_category)},
-        mismatches=items.mismatches(),
         guess_score=items.guess_score(),
         gloss_score=glosses,
         glossary=items.glossary,
         asked=asked,
-        test=test,
         factored=found,
+        **items.scored(),
     )
 
 
@@ -167,7 +133,7 @@ def _without_blank_meanings(test: Corpus, train: Corpus) -> Corpus:
 
 def _items(
     found: EquivalenceClass, test: Corpus, deadline: Deadline
-) -> tuple[PredictedItems, Cause | None]:
+) -> tuple[Verdicts, Cause | None]:
     """Judge every sentence by one map, and then see which of them another map would change."""
     others = _known_only(found, test)
     unseen = frozenset(test.morphemes).difference(found.corpus.morphemes, others)
@@ -194,7 +160,7 @@ def _items(
     if found.set_aside:
         status[(status == DETERMINED) & (np.diff(meanings.starts) == 0)] = UNCOVERED
     cause = (prevailing(causes) or Cause.TIME) if UNDECIDED in status else None
-    return PredictedItems(test, status, meanings, alternatives, unseen, found.set_aside), cause
+    return Verdicts(test, status, meanings, alternatives, unseen, found.set_aside), cause
 
 
 def _known_only(found: EquivalenceClass, test: Corpus) -> dict[str, Entry]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import islice
-from typing import Any
+from typing import Any, TypedDict, Unpack, overload
 
 from lexground.formal.corpus import Corpus
 from lexground.formal.lexicon import Known, Lexicon, Prior
@@ -18,6 +18,8 @@ from lexground.solvers.oracle import equivalence_class
 from lexground.solvers.shares import Shares, shares_of
 from lexground.solvers.system import prevailing
 from lexground.verification.coverage import covered, partial_morphemes, unanswered
+from lexground.verification.slack.nearly_best import BestMap, refuse_beside_slack
+from lexground.verification.slack.solve import SlackSolution, solve_with_slack
 
 # Samples and shares count the maps again, which takes as long as the first count did.
 _BEFORE_RECOUNTING = 0.5
@@ -91,9 +93,29 @@ def _ratio(share: Fraction) -> str:
     return f"{digits(share.numerator)}/{digits(share.denominator)}"
 
 
+class _Options(TypedDict, total=False):
+    known: Known | None
+    assume: Iterable[str]
+    list: int
+    sample: int
+    shares: bool
+    backend: str
+    timeout: float | None
+    seed: int
+
+
+@overload
+def solve(corpus: Corpus, *, slack: None = None, **options: Unpack[_Options]) -> Solution: ...
+
+
+@overload
+def solve(corpus: Corpus, *, slack: int, **options: Unpack[_Options]) -> SlackSolution: ...
+
+
 def solve(
     corpus: Corpus,
     *,
+    slack: int | None = None,
     known: Known | None = None,
     assume: Iterable[str] = (),
     list: int = 0,
@@ -102,16 +124,23 @@ def solve(
     backend: str = "default",
     timeout: float | None = DEFAULT_TIMEOUT,
     seed: int = 0,
-) -> Solution:
+) -> Solution | SlackSolution:
     """Find every map μ with μ*(s) = m for each datum ⟨s, m⟩: the solutions of A X = B over ℕ.
 
     `list` asks for the first so many maps, and `sample` for so many exactly uniform draws.
     `shares` asks for the exact share of the maps in which each morpheme has each sememe.
+
+    With `slack`, the class is every map whose cost is at most that much above the least, and each
+    morpheme gets its margin. Of the other options, only `known` and `timeout` then apply.
     """
     corpus.require_meanings("solve")
     if min(list, sample) < 0:
         raise InputError("list and sample must be 0 or more")
     prior, deadline = Prior.of(known, assume), Deadline.after(timeout)
+    if slack is not None:
+        exact = {"--list": list, "--sample": sample, "--shares": shares}
+        refuse_beside_slack({**exact, "--backend": backend != "default"})
+        return solve_with_slack(BestMap(corpus, slack, prior, deadline), deadline)
     fraction = _BEFORE_RECOUNTING if sample or shares else _BEFORE_LISTING if list else 1
     found = equivalence_class(corpus, deadline.share(fraction), prior=prior, backend=backend)
     list, sample = (0, 0) if found.vacuous else (list, sample)

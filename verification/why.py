@@ -22,6 +22,8 @@ from lexground.solvers.oracle import equivalence_class
 from lexground.solvers.readings import Readings, supposing
 from lexground.solvers.system import Goal
 from lexground.verification.coverage import covered, partial_morphemes, unanswered
+from lexground.verification.slack.nearly_best import BestMap, refuse_beside_slack
+from lexground.verification.slack.why import SlackExplanation, why_with_slack
 
 MOST_MEANINGS = 64
 
@@ -68,20 +70,27 @@ def why(
     corpus: Corpus,
     morpheme: str,
     *,
+    slack: int | None = None,
     not_: BagLike | None = None,
     known: Known | None = None,
     assume: Iterable[str] = (),
     timeout: float | None = DEFAULT_TIMEOUT,
-) -> Explanation:
-    """Explain a morpheme's meaning or, with `not_`, why it does not have that meaning."""
+) -> Explanation | SlackExplanation:
+    """Explain a morpheme's meaning or, with `not_`, why it does not have that meaning.
+
+    With `slack`, give its margin, its nearest rival meaning and the lines against that rival.
+    """
     corpus.require_meanings("why")
     morpheme = normalise(morpheme)
     if morpheme not in corpus.sentences.index:
         near = get_close_matches(morpheme, corpus.morphemes)
         hint = f"did you mean {' or '.join(map(repr, near))}?" if near else "check its spelling"
         raise InputError(f"{corpus.name} has no morpheme {morpheme!r}; {hint}")
-    deadline = Deadline.after(timeout)
-    found = _some_map(corpus, Prior.of(known, assume), deadline)
+    prior, deadline = Prior.of(known, assume), Deadline.after(timeout)
+    if slack is not None:
+        refuse_beside_slack({"--not": not_ is not None})
+        return why_with_slack(BestMap(corpus, slack, prior, deadline), morpheme, deadline)
+    found = _some_map(corpus, prior, deadline)
     aside = unanswered(found)
     blank = Explanation(
         morpheme,

@@ -10,30 +10,30 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array, hstack
 
 
-def problems(corpus):
-    """Yield each sememe's M, target, weight, slope and bound, over the lines that have it."""
+def problems(corpus, slack=-1):
+    """Yield each sememe's M, target, weight, slope, bound and morphemes, over its own lines."""
     A, B = corpus.A, corpus.B.tocsc()
     frequency = A.sum(axis=0)
     for z in range(B.shape[1]):
         span = slice(B.indptr[z], B.indptr[z + 1])
         lines, counts = A[B.indices[span]], B.data[span]
         inside = lines.sum(axis=0)
-        likely = np.flatnonzero(2 * inside > frequency)
+        likely = np.flatnonzero((inside > 0) & (frequency - 2 * inside <= slack))
         M = lines[:, likely]
         keys = [
             (M.indices[a:b].tobytes(), M.data[a:b].tobytes(), count)
             for a, b, count in zip(M.indptr, M.indptr[1:], counts, strict=False)
         ]
         rows, weight = list({key: i for i, key in enumerate(keys)}.values()), Counter(keys)
-        slope = (frequency - inside)[likely]
-        yield M[rows], counts[rows], np.array(list(weight.values())), slope, int(counts.max())
+        weights, slope = np.array(list(weight.values())), (frequency - inside)[likely]
+        yield M[rows], counts[rows], weights, slope, int(counts.max()), likely
 
 
 def highs(corpus):
     from scipy.optimize import Bounds, LinearConstraint, milp
 
     total = 0
-    for M, target, weight, slope, most in problems(corpus):
+    for M, target, weight, slope, most, _ in problems(corpus):
         rows, size = M.shape
         identity = eye_array(rows)
         found = milp(
@@ -56,7 +56,7 @@ def cp_sat(corpus):
     solver.parameters.num_workers = 1
     solver.parameters.linearization_level = 2
     dot = cp_model.LinearExpr.weighted_sum
-    for M, target, weight, slope, most in problems(corpus):
+    for M, target, weight, slope, most, _ in problems(corpus):
         model = cp_model.CpModel()
         x = [model.new_int_var(0, most, "") for _ in slope]
         errors = []

@@ -38,7 +38,7 @@ _TERMS = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_corpora(parser, corpus="a sentence set, or a corpus with meanings")
-    options.add_common(parser, run)
+    options.add_common(parser, run, unread=["seed"])
     options.add_prior(parser)
     parser.add_argument(
         "--symbolic", action="store_true", help="show the general solution and the determined sums"

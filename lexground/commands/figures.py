@@ -12,10 +12,10 @@ if TYPE_CHECKING:
 
 # Both sides are names, so that drawing one result does not import every command's solvers.
 _DESCRIBED_IN = {
-    "Solution": "solve",
-    "Explanation": "why",
+    **dict.fromkeys(["Solution", "SlackSolution"], "solve"),
+    **dict.fromkeys(["Explanation", "SlackExplanation"], "why"),
     "Identifiability": "check",
-    "Prediction": "predict",
+    **dict.fromkeys(["Prediction", "SlackPrediction"], "predict"),
     "Parse": "parse",
     "Dependencies": "dependencies",
     "Design": "design",

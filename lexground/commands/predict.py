@@ -13,19 +13,38 @@ from lexground.commands.glossary import PARTIAL
 from lexground.commands.premises import given, holds, left_out, only, premises, unfinished
 from lexground.commands.quoting import quote
 from lexground.commands.reading import add_corpora
+from lexground.commands.slack import (
+    SLACK_TERMS,
+    add_slack,
+    failed_lines,
+    margin_of,
+    refuse_certificate,
+    slack_notes,
+    try_slack,
+    within,
+)
 from lexground.formal.corpus import Corpus
 from lexground.formal.multiset import EMPTY, Multiset, written
 from lexground.formats.filling import write_glossed
 from lexground.reports.cells import Glossed, Keywords, Link, Quote
 from lexground.reports.figure import Figure
 from lexground.reports.palette import ABSENT, ALERT, ASIDE, DARK, LIGHT, MEDIUM, UNDECIDED, Fill
-from lexground.reports.panels import by_category
+from lexground.reports.panels import by_category, count_outcomes
 from lexground.reports.sections import Card, Cards, Cells, Section, Table, Terms, Text, Verdict
 from lexground.reports.wording import listing, percent, plural
 from lexground.runtime.arrays import Mask
 from lexground.runtime.errors import InputError
-from lexground.verification.items import AMBIGUOUS, DETERMINED, Mismatch, Tally, written_guess
+from lexground.verification.items import (
+    AMBIGUOUS,
+    DETERMINED,
+    MarginItem,
+    Mismatch,
+    PredictedItem,
+    ScoredItems,
+    written_guess,
+)
 from lexground.verification.predict import Prediction, predict
+from lexground.verification.slack.predict import SlackPrediction
 
 _SHOWN = 5
 _THE_REST = {
@@ -45,11 +64,17 @@ _TERMS = {
     "ambiguous": "Said of a test sentence to which two maps that fit give different meanings.",
     "unseen": "Said of a morpheme that training lacks.",
 }
+_UNDER_SLACK = {
+    "determined": "Said of a test sentence whose margin exceeds the slack.",
+    "ambiguous": "Said of a test sentence that has a rival meaning within the slack.",
+}
+_BAGS = "A meaning here is a bag of sememes: predicting it is not parsing."
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_corpora(parser, train="sentences with their meanings", test="the sentences to predict")
     options.add_common(parser, run, unread=["seed"])
+    add_slack(parser)
     options.add_prior(parser)
     parser.add_argument(
         "--fit", action="store_true", help="add a best guess where the exact answer is silent"
@@ -65,14 +90,19 @@ def run(arguments: argparse.Namespace, train: Corpus, test: Corpus) -> Answer:
             "--output fills in the glosses of interlinear text, so it needs --fit, two interlinear "
             "files and a --unit other than line; for a table of the answers, use --csv"
         )
+    refuse_certificate(arguments)
     result = predict(
         train,
         test,
+        slack=arguments.slack,
         known=options.known(arguments),
         assume=arguments.assume,
         fit=arguments.fit,
         timeout=arguments.timeout,
     )
+    if isinstance(result, SlackPrediction):
+        exit = Exit.ANSWERED if result.complete else Exit.UNDECIDED
+        return Answer(result, _with_slack(result, train), exit)
     # With no sememe covered, nothing that was asked has been decided.
     exit = Exit.UNDECIDED if result.cause or result.factored.vacuous else Exit.ANSWERED
     answer = Answer(result, sections(result), exit)
@@ -83,12 +113,36 @@ def run(arguments: argparse.Namespace, train: Corpus, test: Corpus) -> Answer:
 
 
 def sections(result: Prediction) -> Iterator[Section]:
-    found, items = result.factored, result.items
+    found = result.factored
     headline, *notes = *_verdict(result), *_guess_scores(result), *premises(found), *left_out(found)
     if result.cause:
         notes.append(f"Some sentences are undecided: {result.cause.advice}.")
-    notes.append("A meaning here is a bag of sememes: predicting it is not parsing.")
-    yield Verdict(headline, notes)
+    yield Verdict(headline, [*notes, try_slack(found), _BAGS])
+    yield from _outcomes(result, found.corpus)
+    if result.glossary is None:
+        yield _some(result, "Guesses", result.verdicts.guessed, "{guess, not proved}")
+    else:
+        yield _glosses(result)
+    yield _every_item(result)
+    yield Table("Sememes not covered", ({"sememe": z} for z in result.ignored_sememes), most=0)
+    yield Terms(_TERMS | PARTIAL if result.ignored_sememes else _TERMS)
+
+
+def _with_slack(result: SlackPrediction, train: Corpus) -> Iterator[Section]:
+    notes = [*_scores(result, ""), *slack_notes(result), _BAGS]
+    yield Verdict(_how_many(result, f" {within(result)}"), notes)
+    yield from _outcomes(result, train)
+    yield _every_item(result)
+    yield failed_lines(result, train)
+    yield Terms({**_TERMS, **SLACK_TERMS, **_UNDER_SLACK})
+
+
+def _every_item(result: ScoredItems) -> Table[int]:
+    return Table("Test sentences", range(len(result.items)), partial(_item, result), most=0)
+
+
+def _outcomes(result: ScoredItems, train: Corpus) -> Iterator[Section]:
+    items = result.verdicts
     if len(result.categories) > 1:
         row = partial(_category, result)
         yield Table("Categories", result.categories, row, heading="", most=30)
@@ -98,18 +152,14 @@ def sections(result: Prediction) -> Iterator[Section]:
         lambda pair: {"morpheme": pair[0], "in": plural(pair[1], "sentence")},
         line=["{morpheme} ({in})"],
     )
-    scope = ", on the sememes covered" if result.ignored_sememes else ""
-    title = f"Determined, but not as the test file says{scope}"
-    yield Cards(title, result.mismatches, partial(_mismatch, result), most=_SHOWN, layout="nested")
+    scope = ", on the sememes covered" if items.aside else ""
+    title, card = (
+        f"Determined, but not as the test file says{scope}",
+        partial(_mismatch, result, train),
+    )
+    yield Cards(title, result.mismatches, card, most=_SHOWN, layout="nested")
     yield _some(result, "Determined", (items.status == DETERMINED) & ~items.glossed, "{meaning}")
     yield _some(result, "Ambiguous", items.status == AMBIGUOUS, "{meaning}")
-    if result.glossary is None:
-        yield _some(result, "Guesses", items.guessed, "{guess, not proved}")
-    else:
-        yield _glosses(result)
-    yield Table("Test sentences", range(len(items)), partial(_item, result), most=0)
-    yield Table("Sememes not covered", ({"sememe": z} for z in result.ignored_sememes), most=0)
-    yield Terms(_TERMS | PARTIAL if result.ignored_sememes else _TERMS)
 
 
 def _tokens_guessed(result: Prediction) -> str:
@@ -123,28 +173,39 @@ def _verdict(result: Prediction) -> Iterator[str]:
     if result.glossary is not None:
         yield _tokens_guessed(result)
     scope = only(found, result.covered) + given(found)
-    if tally.uncovered and not (tally.determined or tally.ambiguous):
+    if tally.uncovered and not (tally.determined or tally.ambiguous or tally.scored):
         share = f"{percent(result.covered)} of sememe tokens are covered"
-        beyond = " beyond guesses" if result.items.guessed.any() else ""
+        beyond = " beyond guesses" if result.verdicts.guessed.any() else ""
         none = "no test sentence is known to have a covered sememe"
         yield f"Nothing is claimed{beyond}: {none} ({share})."
     else:
-        items = result.items
-        sizes = np.diff(items.meanings.starts)[items.status == DETERMINED]
-        empty = int(np.count_nonzero(sizes == 0))
-        blank = f", {empty:,} of them as meaning nothing" if empty else ""
-        yield f"Determined: {_out_of(tally.determined, tally.total)} test sentences{blank}{scope}."
+        yield _how_many(result, scope)
+    yield from _scores(result, only(found, result.covered))
+    meant = result.test.records or result.asked.has_meanings
+    if meant and (unglossed := int((~result.verdicts.glossed).sum())):
+        yield f"Not scored: {plural(unglossed, 'sentence')} that the test file leaves unglossed."
+
+
+def _how_many(result: ScoredItems, scope: str) -> str:
+    tally, empty = result.tally, sum(item.meaning == EMPTY for item in result.items)
+    blank = f", {empty:,} of them as meaning nothing" if empty else ""
+    return f"Determined: {_out_of(tally.determined, tally.total)} test sentences{blank}{scope}."
+
+
+def _scores(result: ScoredItems, scope: str) -> Iterator[str]:
+    tally, refuted = (
+        result.tally,
+        sum(item.status == "uncovered" and item.correct is False for item in result.items),
+    )
     if tally.correct is not None and tally.scored:
         which = "determined" if tally.scored == tally.determined else "determined and glossed"
         # A scene allows any part of itself, even the empty one, so to lie within it is weak.
         right = "Within their scenes" if result.test.scene else "Right"
-        share = _out_of(tally.correct, tally.scored)
-        yield f"{right}: {share} {which}{only(found, result.covered)}."
+        if refuted:
+            which = f"scored, of which {refuted:,} should have a sememe that training rules out"
+        yield f"{right}: {_out_of(tally.correct, tally.scored)} {which}{scope}."
     if rest := [f"{n:,} {words}" for key, words in _THE_REST.items() if (n := getattr(tally, key))]:
         yield f"{'The rest' if tally.determined else 'Test sentences'}: {', '.join(rest)}."
-    meant = result.test.records or result.asked.has_meanings
-    if meant and (unglossed := int((~result.items.glossed).sum())):
-        yield f"Not scored: {plural(unglossed, 'sentence')} that the test file leaves unglossed."
 
 
 def _guess_scores(result: Prediction) -> Iterator[str]:
@@ -162,7 +223,7 @@ def _out_of(part: int, whole: int) -> str:
     return f"{part:,} of {whole:,} ({percent(part / max(whole, 1))})"
 
 
-def _category(result: Prediction, name: str) -> Cells:
+def _category(result: ScoredItems, name: str) -> Cells:
     """Return the number of a category's sentences with each outcome."""
     counts = result.categories[name]
     row: dict[str, object] = {
@@ -179,25 +240,25 @@ def _category(result: Prediction, name: str) -> Cells:
     return row
 
 
-def _unseen(result: Prediction) -> dict[str, int]:
+def _unseen(result: ScoredItems) -> dict[str, int]:
     """Return how many test sentences have each morpheme that training lacks, commonest first."""
-    test, unseen = result.test, result.items.unseen
+    test, unseen = result.test, result.verdicts.unseen
     if not unseen:
         return {}
     counts = zip(test.morphemes, np.bincount(test.A.indices).tolist(), strict=True)
     return dict(sorted((pair for pair in counts if pair[0] in unseen), key=lambda pair: -pair[1]))
 
 
-def _difference(result: Prediction, mismatch: Mismatch) -> str:
+def _difference(train: Corpus, mismatch: Mismatch) -> str:
     missing, extra = mismatch.missing, mismatch.extra
     if not missing:
         return f"the test file lacks {extra}."
     text = f"the test file has {missing} " + (f"in place of {extra}" if extra else "as well")
-    new = [z for z in missing if z not in result.factored.corpus.meanings.index]
+    new = [z for z in missing if z not in train.meanings.index]
     return f"{text}, and training never has {listing(new)}." if new else f"{text}."
 
 
-def _mismatch(result: Prediction, mismatch: Mismatch) -> Card:
+def _mismatch(result: ScoredItems, train: Corpus, mismatch: Mismatch) -> Card:
     def bag(meaning: Multiset | None, marked: Multiset) -> Quote:
         return Quote(str(meaning or EMPTY)[1:-1].split(", "), marked, ", ", ("{", "}"))
 
@@ -211,14 +272,13 @@ def _mismatch(result: Prediction, mismatch: Mismatch) -> Card:
         }
 
     line = "line {line}: {sentence}", "\n  predicted {predicted}", "\n  expected  {expected}"
-    heading = f"{plural(len(mismatch.items), 'sentence')}: {_difference(result, mismatch)}"
+    heading = f"{plural(len(mismatch.items), 'sentence')}: {_difference(train, mismatch)}"
     return Card(heading, [Table("", mismatch.items[:2], row, line=line)])
 
 
-def _item(result: Prediction, index: int) -> Cells:
-    item, partly = result.items[index], bool(result.ignored_sememes)
+def _item(result: ScoredItems, index: int) -> Cells:
+    item, partly = result.items[index], bool(result.verdicts.aside)
     meanings = item.alternatives if item.meaning is None else [item.meaning]
-    fill = _FILLS.get(item.status) or _determined(result)[item.correct]
     return {
         "line": item.line,
         "category": item.category,
@@ -228,12 +288,15 @@ def _item(result: Prediction, index: int) -> Cells:
         "meaning": " or ".join(written(meaning, partly) for meaning in meanings) or "?",
         "within its scene" if result.test.scene else "right": item.correct,
         "expected": item.expected,
+        "margin": margin_of(item.margin_bounds, item.slack)
+        if isinstance(item, MarginItem)
+        else None,
         "guess, not proved": None if item.guess is None or item.glosses else written_guess(item),
-        "": Keywords([fill.label]),
+        "": Keywords([_fill(result, item).label]),
     }
 
 
-def _some(result: Prediction, title: str, chosen: Mask, answer: str) -> Table[int]:
+def _some(result: ScoredItems, title: str, chosen: Mask, answer: str) -> Table[int]:
     line = "line {line}: {sentence}", f"  ->  {answer}"
     indices = np.flatnonzero(chosen).tolist()
     return Table(title, indices, partial(_item, result), most=_SHOWN, line=line, excerpt=True)
@@ -248,12 +311,12 @@ def _glosses(result: Prediction) -> Table[int]:
         return {"line": item.line, "sentence": Glossed(words, lambda _, gloss: gloss == "?")}
 
     key = "Guesses: each token's commonest gloss in training, or ? if it has none."
-    indices = np.argsort(result.items.glossed, kind="stable").tolist()
+    indices = np.argsort(result.verdicts.glossed, kind="stable").tolist()
     line = "line {line}:", "{sentence}"
     return Table("Guessed glosses", indices, row, note=key, heading=key, most=_SHOWN, line=line)
 
 
-def _determined(result: Prediction) -> dict[bool | None, Fill]:
+def _determined(result: ScoredItems) -> dict[bool | None, Fill]:
     """Return the fill of a determined sentence, by whether it is right."""
     if not result.tally.scored:
         return {None: DARK.means("determined")}
@@ -264,15 +327,21 @@ def _determined(result: Prediction) -> dict[bool | None, Fill]:
     }
 
 
-def figure(result: Prediction) -> Figure:
-    def counts(tally: Tally) -> dict[Fill, int]:
-        right = tally.correct or 0
-        scores = {True: right, False: tally.scored - right, None: tally.determined - tally.scored}
-        determined = {fill: scores[correct] for correct, fill in _determined(result).items()}
-        return determined | {fill: getattr(tally, outcome) for outcome, fill in _FILLS.items()}
+def _fill(result: ScoredItems, item: PredictedItem) -> Fill:
+    if item.status == "determined" or item.correct is False:
+        return _determined(result)[item.correct]
+    return _FILLS[item.status]
 
-    categories = {name: counts(tally) for name, tally in result.categories.items()}
-    bars, cut = by_category(counts(result.tally), categories, "categories")
-    scope = holds(only(result.factored, result.covered) + given(result.factored))
+
+def figure(result: Prediction | SlackPrediction) -> Figure:
+    whole, categories = count_outcomes(
+        [*_determined(result).values(), *_FILLS.values()],
+        ((item.category or "", _fill(result, item)) for item in result.items),
+    )
+    bars, cut = by_category(whole, categories, "categories")
+    if isinstance(result, SlackPrediction):
+        scope = holds(within(result))
+    else:
+        scope = holds(only(result.factored, result.covered) + given(result.factored))
     notes = ["A meaning here is a bag of sememes.", scope, unfinished(result.cause), cut]
     return Figure("Which test meanings does training determine?", notes, [bars])

@@ -25,10 +25,8 @@ def datum_noun(corpus: Corpus) -> str:
 
 def quote(side: Sequences, row: int, marked: Collection[str] = ()) -> Quote:
     """Return a sentence or a meaning in the order of its file, with some symbols marked."""
-    span = slice(side.starts[row], side.starts[row + 1])
-    runs = zip(side.codes[span].tolist(), side.counts[span].tolist(), strict=True)
-    texts = [(side.symbols[code], f"×{count}" if count > 1 else "") for code, count in runs]
-    return Quote(list(map("".join, texts)), {z + copies for z, copies in texts if z in marked})
+    shown = side.shown(row)
+    return Quote([text for _, text in shown], {text for z, text in shown if z in marked})
 
 
 def glossed(record: Record, is_marked: Callable[[str, str], bool]) -> Glossed:

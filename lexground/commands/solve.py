@@ -16,6 +16,16 @@ from lexground.commands.glossary import PARTIAL
 from lexground.commands.premises import given, only, premises, unfinished
 from lexground.commands.quoting import explained
 from lexground.commands.reading import add_corpora
+from lexground.commands.slack import (
+    SLACK_TERMS,
+    add_slack,
+    failed_lines,
+    margin_of,
+    refuse_certificate,
+    slack_notes,
+    try_slack,
+    within,
+)
 from lexground.formal.corpus import Corpus
 from lexground.formal.lexicon import Entry, Lexicon
 from lexground.formal.meaning_map import MeaningMap
@@ -23,7 +33,7 @@ from lexground.formal.multiset import written
 from lexground.formats.lexicon import write_lexicon
 from lexground.reports.cells import Keywords
 from lexground.reports.figure import Figure, Panel
-from lexground.reports.palette import ASIDE, BLANK, DARK, LIGHT, UNDECIDED, Fill
+from lexground.reports.palette import ABSENT, ASIDE, BLANK, DARK, LIGHT, UNDECIDED, Fill
 from lexground.reports.panels import Bar, Bars, Cell, Grid, brief
 from lexground.reports.sections import Cards, Cells, Section, Table, Terms, Text, Verdict
 from lexground.reports.wording import listing, number, percent, plural, showing
@@ -31,6 +41,7 @@ from lexground.runtime.arrays import run_sums
 from lexground.solvers.equivalence import Conflict
 from lexground.solvers.oracle import BACKENDS
 from lexground.verification.coverage import Companions, unanswered
+from lexground.verification.slack.solve import SlackSolution
 from lexground.verification.solve import Solution, solve
 
 _TERMS = {
@@ -44,11 +55,13 @@ _TERMS = {
 _TOKENS_PASSED = 2 * 10**8
 _ROWS, _COLUMNS, _UNANSWERED_COLUMNS = 20, 24, 8
 _NECESSARY, _RULED_OUT = DARK.means("necessary"), BLANK.means("ruled out")
+_FIXED, _OPEN, _RARE = DARK.means("fixed"), LIGHT.means("open"), ABSENT.means("seldom heard")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_corpora(parser, corpus="sentences with their meanings")
     options.add_common(parser, run)
+    add_slack(parser)
     options.add_prior(parser)
     parser.add_argument(
         "--list", type=options.natural, default=0, metavar="N", help="show the first N maps"
@@ -70,8 +83,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, corpus: Corpus) -> Answer:
-    result = solve(
+    refuse_certificate(arguments)
+    result: Solution | SlackSolution = solve(
         corpus,
+        slack=arguments.slack,
         known=options.known(arguments),
         assume=arguments.assume,
         list=arguments.list,
@@ -84,6 +99,8 @@ def run(arguments: argparse.Namespace, corpus: Corpus) -> Answer:
     if arguments.output:
         write_lexicon(arguments.output, result.lexicon)
     exit = Exit.ANSWERED if result.complete else Exit.UNDECIDED
+    if isinstance(result, SlackSolution):
+        return Answer(result, _with_slack(result, corpus), exit)
     return write_certificate(arguments, Answer(result, sections(result, corpus), exit), corpus)
 
 
@@ -98,7 +115,7 @@ def sections(result: Solution, corpus: Corpus) -> Iterator[Section]:
     if result.conflicts:
         conflicts = sorted(result.conflicts, key=_readability)
         yield Cards("Conflicts", conflicts, lambda c: explained(corpus, c), heading="", most=5)
-        yield Text(list(_advice(result, corpus)))
+        yield Text([*_advice(result, corpus), try_slack(result.factored)])
     if result.additive_sememes or not result.conflicts:
         yield from _lexicon(result, corpus)
         yield from _shares(result)
@@ -260,7 +277,79 @@ def _maps(how: str, maps: Sequence[MeaningMap], partly_known: Container[str]) ->
     yield Table(title, range(len(maps)), row, heading=heading, most=None, line=["{meanings}"])
 
 
-def figure(result: Solution) -> Figure:
+def _by_margin(result: SlackSolution) -> dict[Fill, list[str]]:
+    sorts: dict[Fill, list[str]] = {_FIXED: [], _OPEN: [], _RARE: [], UNDECIDED: []}
+    for w, entry in result.lexicon.items():
+        if entry.fixed or entry.rival is None:
+            sorts[_FIXED if entry.fixed else UNDECIDED].append(w)
+        else:
+            sorts[
+                _RARE if entry.possible is None and entry.heard <= result.slack else _OPEN
+            ].append(w)
+    return sorts
+
+
+def _slack_verdict(result: SlackSolution, sorts: dict[Fill, list[str]]) -> Verdict:
+    fixed = f"{len(sorts[_FIXED]):,} of {plural(len(result.lexicon), 'morpheme')}"
+    undecided = f", and {len(sorts[UNDECIDED]):,} undecided," if sorts[UNDECIDED] else ""
+    return Verdict(f"Fixed: {fixed}{undecided} {within(result)}.", list(slack_notes(result)))
+
+
+def _with_slack(result: SlackSolution, corpus: Corpus) -> Iterator[Section]:
+    sorts = _by_margin(result)
+    yield _slack_verdict(result, sorts)
+
+    def row(kind: Fill, w: str) -> Cells:
+        entry = result.lexicon[w]
+        return {
+            "morpheme": w,
+            "meaning" if entry.fixed else "in the best map": entry.best,
+            "rival": None if kind == _RARE else entry.rival,
+            "margin": margin_of(entry.margin_bounds, result.slack),
+            "times heard": entry.heard,
+            "": Keywords([kind.label]),
+        }
+
+    rare = f"Heard at most {plural(result.slack, 'time')}, so they could have any sememe"
+    best = "{morpheme} -> {in the best map}", " or {rival}", " (margin {margin})"
+    for kind, title, line in (
+        (_FIXED, "Fixed", ["{morpheme} -> {meaning}"]),
+        (_OPEN, "Open", best),
+        (_RARE, rare, ["{morpheme}"]),
+        (UNDECIDED, "Undecided", best),
+    ):
+        yield Table(f"{title} ({len(sorts[kind]):,})", sorts[kind], partial(row, kind), line=line)
+    yield failed_lines(result, corpus)
+    yield Terms({**SLACK_TERMS, "fixed": "Said of a morpheme whose margin exceeds the slack."})
+
+
+def _margins(result: SlackSolution) -> Figure:
+    sorts = _by_margin(result)
+    kind = {w: fill for fill, sort in sorts.items() for w in sort}
+    shown, bars = _some_of_each(list(sorts.values())), []
+    for w in shown:
+        entry = result.lexicon[w]
+        margin, name = margin_of(entry.margin_bounds, result.slack), f"{w} -> {entry.best}"
+        # A margin of 0 still needs some width to show its colour.
+        bars.append(Bar(name, [(Cell(kind[w]), entry.margin_bounds[0] + 0.1)], margin))
+    panels = [Bars(bars, list(sorts), "Margin: the further errors that another meaning takes")]
+    if len(shown) < len(kind):
+        whole = [
+            Bar(f.label, [(Cell(f), len(s))], plural(len(s), "morpheme"))
+            for f, s in sorts.items()
+            if s
+        ]
+        panels.append(Bars(whole))
+    notes = [
+        *_slack_verdict(result, sorts).lines(),
+        showing(shown, len(kind), "morphemes", "some of each kind:"),
+    ]
+    return Figure("How firmly do the data hold each meaning?", notes, panels)
+
+
+def figure(result: Solution | SlackSolution) -> Figure:
+    if isinstance(result, SlackSolution):
+        return _margins(result)
     lexicon, sorts = result.lexicon, _kinds(result.lexicon)
     rows = list(lexicon) if len(lexicon) <= _ROWS else _some_of_each(sorts)
     entries = [_decided(lexicon[w], set(result.undecided_sememes)) for w in rows]

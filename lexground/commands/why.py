@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from lexground.commands import options
 from lexground.commands.answer import Answer, Exit
@@ -9,14 +10,23 @@ from lexground.commands.glossary import PARTIAL
 from lexground.commands.premises import given, left_out, only, premises
 from lexground.commands.quoting import quoted
 from lexground.commands.reading import add_corpora
+from lexground.commands.slack import (
+    SLACK_TERMS,
+    add_slack,
+    margin_of,
+    slack_notes,
+    try_slack,
+    within,
+)
 from lexground.formal.corpus import Corpus
 from lexground.formal.multiset import written
 from lexground.reports.figure import Figure
 from lexground.reports.palette import ASIDE, BLANK, DARK, LIGHT
-from lexground.reports.panels import Cell, Grid, counted
+from lexground.reports.panels import Bar, Bars, Cell, Grid, counted
 from lexground.reports.sections import Section, Table, Terms, Text, Verdict
 from lexground.reports.wording import clip, listing, percent, plural, showing
 from lexground.verification.coverage import Companions, partial_morphemes, unanswered
+from lexground.verification.slack.why import SlackExplanation
 from lexground.verification.why import Explanation, why
 
 _ROWS, _COLUMNS = 25, 22
@@ -33,6 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="explain why it does not have this meaning; no sememe gives the empty meaning",
     )
     options.add_common(parser, run, unread=["seed"])
+    add_slack(parser)
     options.add_prior(parser)
     options.add_views(parser, csv=False)
 
@@ -42,11 +53,14 @@ def run(arguments: argparse.Namespace, corpus: Corpus) -> Answer:
         corpus,
         arguments.morpheme,
         not_=None if arguments.not_ is None else _meaning(" ".join(arguments.not_), corpus),
+        slack=arguments.slack,
         known=options.known(arguments),
         assume=arguments.assume,
         timeout=arguments.timeout,
     )
     exit = Exit.ANSWERED if result.complete else Exit.UNDECIDED
+    if isinstance(result, SlackExplanation):
+        return Answer(result, _with_slack(result, corpus), exit)
     return Answer(result, sections(result, corpus), exit)
 
 
@@ -80,7 +94,9 @@ def sections(result: Explanation, corpus: Corpus) -> Iterator[Section]:
         beside = listing(Companions(corpus, unanswered(found)).of(morpheme), most=3)
         notes.append(f"{morpheme} may mean a sememe that is set aside: it occurs with {beside}.")
         yield Terms(PARTIAL)
-    yield Text([*map(clip, notes), *premises(found), *left_out(found)], joined=True)
+    yield Text(
+        [*map(clip, notes), *premises(found), *left_out(found), try_slack(found)], joined=True
+    )
 
 
 def _headline(result: Explanation) -> str:
@@ -124,7 +140,66 @@ def _rivals(result: Explanation, corpus: Corpus) -> Iterator[Section]:
         )
 
 
-def figure(result: Explanation) -> Figure:
+def _slack_verdict(result: SlackExplanation) -> Verdict:
+    entry, margin = (
+        f"{result.morpheme} -> {result.meaning}",
+        margin_of(result.margin_bounds, result.slack),
+    )
+    if result.status == "open" and result.rival:
+        entry += f" or {result.rival.meaning}"
+    elif result.status == "undecided":
+        entry += " in the best map"
+    status = "Fixed" if result.status == "forced" else result.status.capitalize()
+    return Verdict(
+        f"{status}: {entry} (margin {margin}), {within(result)}.", list(slack_notes(result))
+    )
+
+
+def _with_slack(result: SlackExplanation, corpus: Corpus) -> Iterator[Section]:
+    yield _slack_verdict(result)
+    if (rival := result.rival) is None:
+        yield Text(["What is known allows no other meaning." if result.status == "forced" else ""])
+        return
+    which = "The nearest rival" if rival.nearest else "The nearest rival found"
+    others = [f"{w} -> {meaning}" for w, meaning in rival.changes.items() if w != result.morpheme]
+    yield Text(
+        [
+            f"{which} is {result.morpheme} -> {rival.meaning}, "
+            f"with {plural(rival.rise, 'more error')} than the best map.",
+            f"{rival.sememe} stands for any sememe that the corpus lacks." if rival.new else "",
+            f"It also has {listing(others)}." if others else "",
+        ]
+    )
+    marked = {*rival.changes, rival.sememe}
+    for title, data in (
+        ("For it to win, these would have to be wrong", rival.data),
+        ("It does better on", rival.mended_data),
+    ):
+        yield replace(quoted(title, corpus, data, marked, most=_ROWS), heading=None)
+    yield Terms(SLACK_TERMS)
+
+
+def _against_the_rival(result: SlackExplanation) -> Figure:
+    headline, *notes = _slack_verdict(result).lines()
+    if (rival := result.rival) is None:
+        return Figure(headline, notes)
+    sides = (DARK, result.meaning, rival.lines), (LIGHT, rival.meaning, rival.mended_lines)
+    bars = [
+        Bar(
+            f"{result.morpheme} -> {meaning}",
+            [(Cell(fill), len(lines))],
+            plural(len(lines), "line"),
+        )
+        for fill, meaning, lines in sides
+    ]
+    return Figure(
+        clip(headline, 300), notes, [Bars(bars, title="The lines that favour each meaning")]
+    )
+
+
+def figure(result: Explanation | SlackExplanation) -> Figure:
+    if isinstance(result, SlackExplanation):
+        return _against_the_rival(result)
     corpus, aside = result.factored.corpus, set(result.ignored_sememes)
     title = clip(_headline(result), 300)
     if result.status == "undecided" or not (result.data or result.meanings):

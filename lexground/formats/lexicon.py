@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,8 +22,9 @@ from lexground.formats.toolbox import has_markers
 from lexground.runtime.errors import InputError
 from lexground.runtime.files import PathLike, write_text
 
-# Version 2 adds the mark `partial`, so a lexicon with no such entry is written as version 1.
-VERSIONS = ("1", "2")
+# Version 2 adds the mark `partial`, and version 3 a slack with margins. The lowest that holds a
+# lexicon is written.
+VERSIONS = ("1", "2", "3")
 
 _COLUMNS = ("morpheme", "necessary", "possible", "uncovered", "version")
 _MORPHEME = ("morpheme", "morphemes", "word", "words", "form", "lexeme")
@@ -44,22 +46,31 @@ def write_lexicon(path: PathLike, lexicon: Known) -> None:
         write_text(path, "\ufeff" + buffer.getvalue())
         return
     encode = json.dumps
-    bounds = isinstance(lexicon, Lexicon) or not all(entry.fixed for entry in whole.values())
+    bounds = (
+        isinstance(lexicon, Lexicon) or whole.margins or not all(e.fixed for e in whole.values())
+    )
     entries = (
-        f"  {encode(w)}: {encode(_spelt_out(e) if bounds else e.necessary)}"
-        for w, e in whole.items()
+        f"  {encode(w)}: {encode(_spelt_out(whole, w) if bounds else whole[w].necessary)}"
+        for w in whole
     )
     about = f'"version": {_version(whole)}, "uncovered": {encode(whole.uncovered)}'
+    if whole.slack is not None:
+        about += f', "slack": {whole.slack}'
     write_text(path, f'{{{about}, "lexicon": {{\n' + ",\n".join(entries) + "\n}}\n")
 
 
 def _version(lexicon: Lexicon) -> str:
-    return VERSIONS[bool(lexicon.partial)]
+    return "3" if lexicon.slack is not None else "2" if lexicon.partial else "1"
 
 
-def _spelt_out(entry: Entry) -> dict[str, Any]:
-    bounds = {"necessary": entry.necessary, "possible": entry.possible}
-    return {**bounds, "partial": True} if entry.partial else bounds
+def _spelt_out(lexicon: Lexicon, morpheme: str) -> dict[str, Any]:
+    entry = lexicon[morpheme]
+    spelt: dict[str, Any] = {"necessary": entry.necessary, "possible": entry.possible}
+    if entry.partial:
+        spelt["partial"] = True
+    if morpheme in lexicon.margins:
+        spelt["margin"] = lexicon.margins[morpheme]
+    return spelt
 
 
 def _rows(lexicon: Lexicon, path: PathLike) -> list[Sequence[str]]:
@@ -80,9 +91,13 @@ def _rows(lexicon: Lexicon, path: PathLike) -> list[Sequence[str]]:
     ]
     rows.append(["", "", "", " ".join(lexicon.uncovered), _version(lexicon)])
     rows.insert(0, list(_COLUMNS))
+    more = []
     if lexicon.partial:
-        marks = ["partial", *("yes" * (w in lexicon.partial) for w in lexicon), ""]
-        rows = [[*row, mark] for row, mark in zip(rows, marks, strict=True)]
+        more.append(["partial", *("yes" if w in lexicon.partial else "" for w in lexicon), ""])
+    if lexicon.slack is not None:
+        more.append(["margin", *(str(lexicon.margins.get(w, "")) for w in lexicon), ""])
+        more.append(["slack", *([""] * len(lexicon)), str(lexicon.slack)])
+    rows = [[*row, *cells] for row, *cells in zip(rows, *more, strict=True)]
     return [[_NEEDS_APOSTROPHE.sub("'", cell) for cell in row] for row in rows]
 
 
@@ -209,7 +224,10 @@ def _from_written(table: Table) -> Lexicon:
     partial = map(bool, column("partial") or [""] * len(table))
     rows = zip(table.lines.tolist(), *map(column, _COLUMNS[:3]), partial, strict=True)
     entries = [row for row in rows if any(row[1:])]
-    return _lexicon(table.text, entries, " ".join(column("uncovered")).split())
+    lexicon = _lexicon(table.text, entries, " ".join(column("uncovered")).split())
+    slack = next(filter(None, column("slack")), None)
+    margins = dict(zip(column("morpheme"), column("margin"), strict=False))
+    return _with_margins(table.text, lexicon, slack, margins)
 
 
 def _from_json(text: TextFile) -> Lexicon:
@@ -222,8 +240,32 @@ def _from_json(text: TextFile) -> Lexicon:
         entries, uncovered = document["lexicon"], _uncovered(text, document)
         partial = set(_names(text, document, "partial_morphemes"))
     line = values[0][0]
+    slack = document.get("slack") if entries is not document else None
+    margins = {}
+    if slack is not None:
+        # A morpheme that could have any sememe is as good as unknown.
+        entries = {w: e for w, e in entries.items() if _field(e, "possible") is not None}
+        margins = {w: _field(e, "margin") for w, e in entries.items()}
     rows = [(line, w, *_bounds(e, w in partial)) for w, e in entries.items()]
-    return _lexicon(text, rows, uncovered)
+    return _with_margins(text, _lexicon(text, rows, uncovered), slack, margins)
+
+
+def _field(entry: Any, key: str) -> Any:
+    return entry.get(key, "") if isinstance(entry, dict) else ""
+
+
+def _with_margins(text: TextFile, lexicon: Lexicon, slack: Any, margins: dict[str, Any]) -> Lexicon:
+    def whole(cell: Any) -> int:
+        if not (digits := str(cell).removesuffix(".0")).isdecimal() or len(digits) > 9:
+            raise InputError(
+                f"{text.name} has {cell!r} for a slack or margin; write a whole number"
+            )
+        return int(digits)
+
+    if slack is None:
+        return lexicon
+    given = {normalise(w): whole(cell) for w, cell in margins.items() if cell not in ("", None)}
+    return replace(lexicon, slack=whole(slack), margins=given)
 
 
 def _holds_lexicon(document: dict[str, Any]) -> bool:
@@ -235,7 +277,7 @@ def _holds_lexicon(document: dict[str, Any]) -> bool:
 
 
 def _bounds(entry: Any, partial: bool) -> tuple[Any, Any, bool]:
-    paired = isinstance(entry, dict) and entry.keys() - {"partial"} == {"necessary", "possible"}
+    paired = isinstance(entry, dict) and entry.keys() >= {"necessary", "possible"}
     if paired and not isinstance(entry["necessary"], int):
         return entry["necessary"], entry["possible"], bool(entry.get("partial", partial))
     return entry, entry, partial

@@ -114,8 +114,8 @@ def test_what_solve_prints_reads_back(cli, tmp_path):
     ("text", "message"),
     [
         ("", "no entries"),
-        ('{"version": 3, "lexicon": {}}', "version 3"),
-        ("morpheme,necessary,possible,version\na,X,X,3\n", "version 3"),
+        ('{"version": 4, "lexicon": {}}', "version 4"),
+        ("morpheme,necessary,possible,version\na,X,X,4\n", "version 4"),
         ('{"a": {"necessary": "X", "possible": ""}}', "not possible"),
         ('{"a": {"X": -1}}', "whole number"),
         ('{"a": null}', "entry for 'a'"),

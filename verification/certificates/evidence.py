@@ -60,7 +60,7 @@ def evidence_for(result: Result, corpora: Sequence[Corpus], deadline: Deadline) 
         case Prediction(), [train, test] if (
             _is_about(result.factored, train) and test is result.asked
         ):
-            determined = np.flatnonzero(result.items.status == DETERMINED).tolist()
+            determined = np.flatnonzero(result.verdicts.status == DETERMINED).tolist()
             return _of_corpus(result.factored, train, deadline, result.test, determined)
     raise InputError(
         "certify takes a result of check, solve or predict, and then the very corpora that gave it"

@@ -1,0 +1,1 @@
+"""`solve`, `why` and `predict` over all the maps that are nearly best."""
