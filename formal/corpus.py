@@ -26,7 +26,8 @@ _Item = TypeVar("_Item")
 class Datum:
     """One sentence with its candidate meanings: usually one, and none in a sentence set.
 
-    With `scene`, the sentence means some part of the candidate, not all of it.
+    With `scene`, the candidate is what was in view. Each morpheme then means some part of it, and
+    two may name the same part.
     """
 
     sentence: tuple[str, ...]
@@ -50,12 +51,12 @@ class Datum:
         return self.meanings[0]
 
     def allows(self, meaning: Multiset) -> bool:
-        """Say whether the sentence may have this meaning."""
+        """Say whether the sentence may have this meaning or, in a scene, name these sememes."""
         return any(meaning <= m for m in self.meanings) if self.scene else meaning in self.meanings
 
     def fits(self, mu: MeaningMap) -> bool:
         """Say whether a map, which must have all the sentence's morphemes, fits this datum."""
-        return self.allows(mu(self.bag))
+        return self.allows(mu.named(self.bag) if self.scene else mu(self.bag))
 
 
 @dataclass(frozen=True)
@@ -333,8 +334,9 @@ class Corpus(Sequence[Datum]):
 
     def fits(self, mu: MeaningMap) -> bool:
         """Say whether μ gives every sentence a meaning that its datum allows."""
+        meaning = mu.named if self.scene else mu
         return all(w in mu for w in self.morphemes) and all(
-            Datum((), self.candidates(i), scene=self.scene).allows(mu(self.sentences.bag(i)))
+            Datum((), self.candidates(i), scene=self.scene).allows(meaning(self.sentences.bag(i)))
             for i in range(len(self))
         )
 

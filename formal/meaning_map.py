@@ -2,6 +2,8 @@
 
 from collections.abc import ItemsView, Iterable, Iterator, Mapping, ValuesView
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 from lexground.formal.multiset import EMPTY, Multiset
 
@@ -65,6 +67,14 @@ class MeaningMap(Mapping[str, Multiset]):
             for sememe, count in self._meanings[morpheme].items():
                 total[sememe] = total.get(sememe, 0) + copies * count
         return Multiset(total)
+
+    def named(self, sentence: BagLike) -> Multiset:
+        """Return what a sentence names in a scene, where an object named twice counts once.
+
+        >>> print(MeaningMap({"dog": "DOG", "pups": "DOG DOG"}).named("dog dog dog pups"))
+        {DOG, DOG}
+        """
+        return reduce(or_, (self._meanings[morpheme] for morpheme in Multiset(sentence)), EMPTY)
 
     def amended(self, meanings: Mapping[str, BagLike]) -> "MeaningMap":
         """Return the map with these meanings in place of its own."""

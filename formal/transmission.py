@@ -61,7 +61,9 @@ def descendants(
         for line in range(1, bottleneck + 1):
             deadline.check()
             sentence, distractors = speech.choice(utterances)
-            meaning = parent(sentence) + distractors if distractors else parent(sentence)
+            meaning = (
+                parent(sentence) if distractors is None else parent.named(sentence) + distractors
+            )
             learner.observe(Datum(sentence, (meaning,), line, scene=distractors is not None))
         belief = belief_of(learner)
         spoken = {**known, **({} if belief.empty else belief.draw(choice))}

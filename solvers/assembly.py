@@ -13,6 +13,7 @@ from lexground.formal.multiset import EMPTY, Multiset
 from lexground.runtime.arrays import Ints, joined, owners
 from lexground.runtime.errors import InvariantError
 from lexground.solvers.factors import Factoring
+from lexground.solvers.scenes import named
 from lexground.solvers.sparse import holding
 from lexground.solvers.system import Point
 
@@ -82,9 +83,9 @@ class Assembly:
         X = csr_array((values[which, unknown], places), (len(corpus.morphemes), maps * width))
         # No sentence of a map that fits comes near this size, and below it the product is exact.
         sizes = np.bincount(self._morpheme, values.max(axis=0), len(corpus.morphemes))
-        if (A @ sizes).max(initial=0) >= 2**62:
+        if not corpus.scene and (A @ sizes).max(initial=0) >= 2**62:
             return maps > 1 and all(self._fit(one[None]) for one in values)
-        datum, meant = owners(offsets), A @ X
+        datum, meant = owners(offsets), named(A, X) if corpus.scene else A @ X
         B = hstack([B] * maps, format="csr") if maps > 1 else B
         gap = (meant[datum] if corpus.uncertain else meant) - B
         wrong = gap.data > 0 if corpus.scene else gap.data != 0

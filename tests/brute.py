@@ -18,13 +18,15 @@ def all_maps(corpus):
         ]
         found = [{**mu, w: meaning} for mu in found for meaning in meanings]
         complete = [d for d in mine if found and set(d.sentence) <= set(found[0])]
-        found = [mu for mu in found if all(d.allows(_sum(mu, d)) for d in complete)]
+        found = [mu for mu in found if all(_fits(mu, d) for d in complete)]
     empty = [datum for datum in data if not datum.sentence]
     return {MeaningMap(mu) for mu in found if all(d.allows(Multiset()) for d in empty)}
 
 
-def _sum(mu, datum):
-    return Multiset([z for w in datum.sentence for z in mu[w].elements()])
+def _fits(mu, datum):
+    if datum.scene:
+        return any(all(mu[w] <= scene for w in datum.sentence) for scene in datum.meanings)
+    return Multiset([z for w in datum.sentence for z in mu[w].elements()]) in datum.meanings
 
 
 def obeys(mu, assume):

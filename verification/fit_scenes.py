@@ -1,4 +1,4 @@
-"""`fit` on scenes: a guess at the lexicon, and the lines that it oversupplies."""
+"""`fit` on scenes: a guess at the lexicon, and the lines where it names what is out of view."""
 
 import numpy as np
 
@@ -7,6 +7,7 @@ from lexground.formal.lexicon import Prior
 from lexground.runtime.deadline import Cause, Deadline
 from lexground.runtime.errors import InputError
 from lexground.solvers.fitting.known import as_map
+from lexground.solvers.scenes import named
 from lexground.solvers.sparse import positive_part
 from lexground.statistical.scenes import Guess
 from lexground.verification.fit_result import Fit
@@ -20,7 +21,7 @@ def fit_scenes(corpus: Corpus, prior: Prior, guess: Guess, deadline: Deadline) -
             f"fit found no map of the {len(lexicon):,} morphemes and {len(corpus.sememes):,} "
             f"sememes of {corpus.name} that agrees with all that is known and assumed; assume less"
         )
-    extra = positive_part(corpus.A @ guess.X - corpus.B)
+    extra = positive_part(named(corpus.A, guess.X) - corpus.B)
     misfits, failed, ranked = misfits_of(corpus, extra, deadline)
     cost, tokens = int(extra.sum()), int(corpus.B.sum())
     strongest = np.argsort(-guess.bits, kind="stable")

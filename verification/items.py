@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any, Literal, get_args
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from lexground.formal.corpus import Corpus
 from lexground.formal.multiset import EMPTY, Multiset, written
@@ -196,9 +197,12 @@ class Verdicts:
         names = tuple(dict.fromkeys([*self.meanings.symbols, *test.sememes]))
         names = tuple(z for z in names if z not in aside)
         owner = owners(test.offsets)
-        gap = self.meanings.over(names).matrix[owner] - test.meanings.over(names).matrix
+        ours, theirs = self.meanings.over(names).matrix[owner], test.meanings.over(names).matrix
         if test.scene:
-            gap = positive_part(gap)
+            # Each token of a sentence may name all that is in view.
+            gap = positive_part(ours - csr_array(theirs * test.A.sum(axis=1)[owner, None]))
+        else:
+            gap = ours - theirs
         distance = abs(gap).sum(axis=1)
         nearest = np.lexsort((distance, owner))[test.offsets[:-1]]
         wrong = scored & (distance[nearest] > 0)

@@ -11,14 +11,14 @@ from lexground.formal.multiset import Multiset
 
 
 def hypotheses(datum: Datum) -> Iterator[MeaningMap]:
-    """Yield H: each h on the sentence's morphemes such that h*(s) is a meaning the datum allows.
+    """Yield H: each h on the sentence's morphemes that fits the datum.
 
     They come candidate by candidate, and those that give earlier morphemes less come first.
     """
     for position, m in enumerate(datum.meanings):
         earlier = Datum(datum.sentence, datum.meanings[:position], scene=datum.scene)
         for h in _partitions(datum.bag, m, whole=not datum.scene):
-            if not (position and earlier.allows(h(datum.bag))):
+            if not (position and earlier.fits(h)):
                 yield h
 
 
@@ -40,7 +40,7 @@ def _count_divisions(copies: tuple[int, ...], total: int, whole: bool, most: int
 
 
 def _partitions(bag: Multiset, m: Multiset, *, whole: bool) -> Iterator[MeaningMap]:
-    """Yield each way to divide m, or some part of it, among a sentence's morphemes."""
+    """Yield each way to divide m among a sentence's morphemes, or to give each some part of it."""
     copies, sememes = list(bag.values()), sorted(m)
     totals = [m[z] for z in sememes]
     wheels = [_divisions(copies, total, whole=whole) for total in totals]
@@ -62,7 +62,7 @@ def _partitions(bag: Multiset, m: Multiset, *, whole: bool) -> Iterator[MeaningM
 
 
 def _divisions(copies: Sequence[int], total: int, *, whole: bool) -> Iterator[tuple[int, ...]]:
-    """Yield each x with Σ copies[i] · x[i] = total, or at most that unless `whole`."""
+    """Yield each x with Σ copies[i] · x[i] = total or, unless `whole`, with each x[i] ≤ total."""
     if whole and copies and total % gcd(*copies):
         return
     stack: list[tuple[tuple[int, ...], int, int]] = [((), total, 0)]
@@ -72,9 +72,9 @@ def _divisions(copies: Sequence[int], total: int, *, whole: bool) -> Iterator[tu
             if not (whole and left):
                 yield given
             continue
-        n = copies[len(given)]
+        n = copies[len(given)] if whole else 1
         if whole and len(given) == len(copies) - 1:
             count = left // n
         if n * (count + 1) <= left:
             stack.append((given, left, count + 1))
-        stack.append(((*given, count), left - n * count, 0))
+        stack.append(((*given, count), left - n * count if whole else left, 0))

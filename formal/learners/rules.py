@@ -107,22 +107,33 @@ class SiskindTable:
         for w in datum.sentence:
             if w not in unknowns:
                 self._admit(w, present(datum))
+        if datum.scene:
+            return self._within(datum)
+        for w in datum.sentence:
             for z, u in unknowns[w].items():
                 if lower[u] == upper[u]:
                     given[z] = given.get(z, 0) + lower[u]
                 else:
                     copies = sums.setdefault(z, {})
                     copies[u] = copies.get(u, 0) + 1
-        if not (sums or datum.scene):
+        if not sums:
             return MET if given in datum.meanings else BROKEN
         candidates = (
             tuple(m[z] - given.get(z, 0) for z in sums)
             for m in datum.meanings
             if all(n <= m[z] for z, n in given.items())
-            and (datum.scene or all(z in sums or given.get(z) == n for z, n in m.items()))
+            and all(z in sums or given.get(z) == n for z, n in m.items())
         )
         terms = tuple(tuple(copies.items()) for copies in sums.values())
-        return Constraint(terms, tuple(dict.fromkeys(candidates)), datum.scene)
+        return Constraint(terms, tuple(dict.fromkeys(candidates)))
+
+    def _within(self, datum: Datum) -> Constraint:
+        """Return the demand that each morpheme, taken alone, names only what is in view."""
+        pairs = [pair for w in datum.bag for pair in self.unknowns[w].items()]
+        scenes = [m for m in datum.meanings if all(self.lower[u] <= m[z] for z, u in pairs)]
+        unfixed = [(z, u) for z, u in pairs if self.lower[u] < self.upper[u]]
+        candidates = dict.fromkeys(tuple(m[z] for z, _ in unfixed) for m in scenes)
+        return Constraint(tuple(((u, 1),) for _, u in unfixed), tuple(candidates), scene=True)
 
     def update(self, changes: Iterable[Change]) -> None:
         for u, self.lower[u], self.upper[u] in changes:

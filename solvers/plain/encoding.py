@@ -97,7 +97,8 @@ class Encoding:
             most = candidates[0]
             for other in candidates[1:]:
                 most |= other
-            for w, copies in sentence.items():
+            for w, times in sentence.items():
+                copies = 1 if self.scene else times
                 before = caps.get(w, most)
                 after = {
                     z: min(n, most[z] // copies) for z, n in before.items() if most[z] >= copies
@@ -129,17 +130,17 @@ class Encoding:
                 terms.setdefault(z, []).append((j, copies))
 
         def option(meaning: Multiset, sememes: Sequence[str]) -> tuple[Sum, ...]:
-            return tuple(
-                Sum(tuple(terms[z]), 0 if self.scene else meaning[z], meaning[z])
-                for z in sememes
-                if terms[z] or meaning[z]
-            )
+            if self.scene:
+                return tuple(Sum(((j, 1),), 0, meaning[z]) for z in sememes for j, _ in terms[z])
+            stated = (z for z in sememes if terms[z] or meaning[z])
+            return tuple(Sum(tuple(terms[z]), meaning[z], meaning[z]) for z in stated)
 
         disputed = datum.disputed()
         if disputed:
             yield tuple(option(m, disputed) for m in datum.candidates), disputed[0]
         for z in sorted(terms.keys() - set(disputed)):
-            yield (option(datum.candidates[0], [z]),), z
+            if sums := option(datum.candidates[0], [z]):
+                yield (sums,), z
 
     def _assumptions(self) -> Iterator[tuple[Constraint, Origin]]:
         assume = self.prior.assume

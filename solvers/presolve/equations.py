@@ -1,7 +1,7 @@
 """A corpus and a prior as linear equations over bounded naturals, for all sememes at once.
 
-Each cell of B is one equation. Candidates, scenes and priors add auxiliary columns whose values
-follow from the unknowns', so that solutions and maps correspond one to one.
+Each cell of B is one equation, whereas a scene only sets upper bounds. Candidates and priors add
+auxiliary columns whose values follow from the unknowns', so solutions and maps match one to one.
 """
 
 from dataclasses import dataclass
@@ -57,18 +57,13 @@ def encode(corpus: Corpus, prior: Prior, deadline: Deadline = NEVER) -> Equation
     deadline.check()
     tie = ties(corpus, prior, cells)
     sheet = _Sheet(unknowns)
-    informative = _informative(cells, unknowns, terms, scene=corpus.scene)
-    if corpus.scene and "exclusive" in prior.assume:
-        # With one morpheme to a sememe, the upper bounds alone keep it within every scene.
-        informative[:] = False
+    informative = _informative(cells, unknowns, terms) & (not corpus.scene)
     stated, kept = np.flatnonzero(informative), np.flatnonzero(informative[terms.cell])
     totals = np.where(cells.varies[stated], 0, cells.most[stated])
     rows = sheet.equations(totals, tie[cells.sememe[stated]], cells.datum[stated])
     row_of = np.empty(len(informative), dtype=np.int64)
     row_of[stated] = rows
     sheet.terms(row_of[terms.cell[kept]], terms.unknown[kept], terms.copies[kept])
-    if corpus.scene:
-        sheet.slacks(rows, totals, 1)
     if len(cells.owner):
         _choose_candidates(sheet, cells, row_of, tie)
     if prior.known:
@@ -82,7 +77,7 @@ def encode(corpus: Corpus, prior: Prior, deadline: Deadline = NEVER) -> Equation
     return Equations(*sheet.finish(), tie, unknowns, every, stated, corpus, fitted)
 
 
-def _informative(cells: Cells, unknowns: Unknowns, terms: Terms, *, scene: bool) -> Mask:
+def _informative(cells: Cells, unknowns: Unknowns, terms: Terms) -> Mask:
     """Mark cells that imply the rest, given the upper bounds.
 
     In most cells of a large corpus the upper bounds add up to just the total. Such a cell says only
@@ -92,8 +87,6 @@ def _informative(cells: Cells, unknowns: Unknowns, terms: Terms, *, scene: bool)
     np.add.at(greatest, terms.cell, terms.copies * unknowns.upper[terms.unknown])
     # No term exceeds its cell's total, so with a small total the sum has not overflowed.
     informative = cells.varies | (cells.most >= 2**31)
-    if scene:
-        return informative | (greatest > cells.most)
     informative |= greatest != cells.most
     full = np.flatnonzero(~informative[terms.cell])
     first = np.full(len(unknowns.upper), len(terms.cell))

@@ -28,7 +28,8 @@ BATCH = 2**20
 class Occurrences:
     """Morpheme w is `copies[p]` times in datum `datum[p]`, for p in `starts[w]:starts[w + 1]`.
 
-    Data with few sememes come first: they rule out the most, and are the easiest to read.
+    Data with few sememes come first: they rule out the most, and are the easiest to read. In a
+    scene a morpheme counts once, since it names the same object each time.
     """
 
     starts: Ints
@@ -46,7 +47,8 @@ class Occurrences:
     def among(cls, corpus: Corpus, data: Ints) -> "Occurrences":
         """Return the occurrences in just these data, in this order."""
         by_morpheme = corpus.A[data].tocsc()
-        return cls(by_morpheme.indptr, data[by_morpheme.indices], by_morpheme.data)
+        copies = np.ones_like(by_morpheme.data) if corpus.scene else by_morpheme.data
+        return cls(by_morpheme.indptr, data[by_morpheme.indices], copies)
 
 
 @dataclass(frozen=True, eq=False)

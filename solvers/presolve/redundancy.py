@@ -51,7 +51,11 @@ class Filtered(NamedTuple):
 def filtered(corpus: Corpus, cells: Cells, deadline: Deadline) -> Filtered:
     """Run the filter, on as few data as will do. May raise `Undecided`."""
     repetitive = corpus.A.nnz >= max(_OCCURRENCES, _REPEATS * len(corpus.morphemes))
-    if corpus.uncertain or corpus.scene or not repetitive:
+    if corpus.scene:
+        # Each morpheme must lie within each of its scenes, which is all that the filter tests.
+        pairs = narrowed(Occurrences.of(corpus, cells), cells, deadline)
+        return Filtered(pairs, Terms(*[pairs.upper[:0]] * 3), cells)
+    if corpus.uncertain or not repetitive:
         every = Occurrences.of(corpus, cells)
         return Filtered(*cooccurring(first_pairs(every, cells), every, cells, deadline), cells)
 

@@ -44,7 +44,7 @@ def test_bits_follow_their_definition(block, monkeypatch):
     assert len(result.bits) > 5
     for w, bits in result.bits.items():
         assert bits == pytest.approx(bits_saved(corpus, w, result.lexicon[w]), abs=0.06)
-    wrong = {d.line for d in corpus if not d.allows(result.lexicon(d.sentence))}
+    wrong = {d.line for d in corpus if not d.fits(result.lexicon)}
     assert {misfit.line for misfit in result.misfits} == wrong
 
 

@@ -20,7 +20,8 @@ _FOR_PROVING = 0.7
 class Verification(Result):
     """What the checker found: `verified` is None if it ran out of time.
 
-    The verdict rests on the data and on `premises` alone. Without one, `reason` says why.
+    The verdict rests on the data and on `premises` alone. Without one, `reason` says why. It leaves
+    out the sememes that are `set_aside`, and so speaks of the share `covered` of all sememe tokens.
     """
 
     verified: bool | None
@@ -30,6 +31,8 @@ class Verification(Result):
     not_certified: tuple[str, ...] = ()
     reason: str | None = None
     cause: Cause | None = None
+    set_aside: tuple[str, ...] = ()
+    covered: float | None = None
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,9 @@ def certify(
     deadline = Deadline.after(timeout)
     try:
         body, complete = evidence_for(result, corpora, deadline.share(_FOR_PROVING))
-        text = _text({"format": checker.FORMAT, "version": checker.VERSION, **body})
+        # The versions differ only in what a scene allows, so an older checker will do otherwise.
+        version = 2 if "premises" in body and body["premises"]["scene"] else 1
+        text = _text({"format": checker.FORMAT, "version": version, **body})
         found = _checked(checker.load(text), corpora, deadline)
     except Undecided as error:
         return Certificate(None, reason=str(error), cause=error.cause)
@@ -95,14 +100,23 @@ def _checked(
     document: dict[str, Any], corpora: tuple[Corpus, ...], deadline: Deadline
 ) -> Verification:
     files = [data_of(corpus) for corpus in as_checked(corpora)]
-    verdict, premises, certified, not_certified = checker.check(document, files, deadline.check)
+    found = checker.check(document, files, deadline.check)
     if "kernel" in document:
-        premises += ["each sentence comes with its whole meaning, not a scene"] * corpora[0].scene
+        if corpora[0].scene:
+            found.premises.append("each sentence comes with its whole meaning, not a scene")
     elif corpora[0].scene and not document["premises"]["scene"]:
         raise checker.Rejected("it is about whole meanings, and not about scenes")
     elif heeded := set(corpora[0].ignored).difference(document["premises"]["ignored"]):
         raise checker.Rejected(f"it does not ignore {checker.names(sorted(heeded))}")
-    return Verification(True, verdict, tuple(premises), tuple(certified), tuple(not_certified))
+    return Verification(
+        True,
+        found.verdict,
+        tuple(found.premises),
+        tuple(found.certified),
+        tuple(found.not_certified),
+        set_aside=tuple(found.set_aside),
+        covered=found.covered[0] / found.covered[1],
+    )
 
 
 def _text(document: dict[str, Any]) -> str:

@@ -3,7 +3,8 @@
     python checker.py CERTIFICATE FILE [TEST_FILE]
 
 A map μ gives each morpheme a bag of sememes. It *fits* a datum if the bags of the sentence's
-morphemes sum to one of its candidate meanings or, for scenes, to a part of one. The verdict is
+morphemes sum to one of its candidate meanings or, for scenes, if each bag is a part of the scene.
+In a certificate of version 1, even their sum must be a part of it. The verdict is
 derived afresh, in integers: the certificate only suggests which steps to take, and every step that
 can be written is sound. Data are numbered from 1. Exit 0 means verified, 1 rejected, 2 unreadable.
 FILE is plain TSV or JSON Lines. Any file that lexground might read in another way is refused: use
@@ -22,7 +23,7 @@ from math import gcd
 from pathlib import Path
 from typing import Any, NamedTuple
 
-FORMAT, VERSION = "lexground certificate", 1
+FORMAT, VERSIONS = "lexground certificate", (1, 2)
 MODULUS = 2**61 - 1
 OTHER_DATA = "it was made for other data, or the files were read in another way"
 GAPS = {
@@ -62,6 +63,9 @@ class Finding(NamedTuple):
     premises: list[str]
     certified: list[str]
     not_certified: list[str]
+    # The verdict leaves out these sememes, and so covers this many sememe tokens of all.
+    set_aside: Sequence[str] = ()
+    covered: tuple[int, int] = (1, 1)
 
 
 def require(condition: object, failure: str) -> None:
@@ -185,6 +189,8 @@ class Model:
         self.data = restrict(data, keep) if keep else data
         self.morphemes: set[str] = set().union(*(sentence for sentence, _ in data))
         self.scene, self.known = premises["scene"], premises["known"]
+        # Whether the morphemes' meanings add up, or may name the same part of a scene.
+        self.summed = not self.scene or premises.get("version") == 1
         # A morpheme might mean just a sememe that is left out, and so seem empty.
         self.assume = set(premises["assume"]) - ({"nonempty"} if keep else set())
         silent = {*premises["uncovered"], *premises["ignored"]}
@@ -217,7 +223,10 @@ class Model:
                 require(least <= meaning.get(z, 0) <= most, f"{w!r} does not mean what is known")
         for number, (sentence, candidates) in enumerate(self.data, 1):
             meant = combine((mu[w], a) for w, a in sentence.items())
-            within = (all(n <= m.get(z, 0) for z, n in meant.items()) for m in candidates)
+            parts = [meant] if self.summed else [mu[w] for w in sentence]
+            within = (
+                all(n <= m.get(z, 0) for p in parts for z, n in p.items()) for m in candidates
+            )
             fits = any(within) if self.scene else meant in candidates
             require(fits, f"a map does not fit datum {number}")
 
@@ -329,7 +338,8 @@ class Theory(Deduction):
         caps: dict[str, Bag] = {}  # no morpheme means more than a sentence that it is in
         for sentence, candidates in model.data:
             most = dict(sorted(item for m in candidates for item in m.items()))  # the last wins
-            for w, a in sentence.items():
+            for w, times in sentence.items():
+                a = times if model.summed else 1
                 caps[w] = {
                     z: min(n, most[z] // a) for z, n in caps.get(w, most).items() if z in most
                 }
@@ -338,7 +348,7 @@ class Theory(Deduction):
             sememes = sorted({*caps[w], *model.known.get(w, ())})
             ranges = {z: model.allowed(w, z, caps[w].get(z, 0)) for z in sememes}
             self.x[w] = {z: self.variable(*ends) for z, ends in ranges.items() if ends != (0, 0)}
-        for sentence, candidates in model.data:
+        for sentence, candidates in model.data if model.summed else ():
             tick()
             self.state_datum(sentence, candidates, model.scene)
         self.state_assumptions(model.assume)
@@ -415,7 +425,11 @@ def check_corpus(certificate: Any, data: list[Datum], test: list[Bag], tick: Tic
     gaps = [GAPS[v] for v in proved if v in GAPS]
     gaps += [] if certificate["maps"] else ["anything about other sememes"]
     verdict = "determined" if "determined" in proved else next(iter(proved))
-    return Finding(verdict, [], list(proved.values()), gaps)
+    tokens = combine((meaning, 1) for _, candidates in data for meaning in candidates)
+    aside = sorted({z for conflict in conflicts for z in conflict["sememes"] or tokens})
+    total = sum(tokens.values())
+    covered = total - sum(tokens.get(z, 0) for z in aside), total
+    return Finding(verdict, [], list(proved.values()), gaps, aside, covered if total else (1, 1))
 
 
 def require_premises(premises: Any, data: list[Datum], aside: list[Any]) -> None:
@@ -432,6 +446,10 @@ def require_premises(premises: Any, data: list[Datum], aside: list[Any]) -> None
     sememes = sememes_of(data).union(*known.values()).difference(premises["ignored"])
     for z in (z for conflict in aside for z in conflict or ()):
         require(z in sememes, f"the data have no sememe {names([z])}")
+    # Otherwise each sememe stands alone, and an innocent one could hide in another's conflict.
+    tied = not certain or {"single", "nonempty"} & {*assume}
+    alone = all(conflict is not None and len(set(conflict)) == 1 for conflict in aside)
+    require(tied or alone, "a conflict names several sememes, though nothing ties them together")
     if "nonempty" in assume:
         whole = sememes and not premises["ignored"] and not any(aside)
         require(whole, "nonempty cannot be assumed with sememes left out, or with none")
@@ -482,7 +500,10 @@ def describe(premises: dict[str, Any], data: list[Datum]) -> list[str]:
         "these are assumed": premises["assume"],
         "what is known says nothing of": premises["uncovered"] if premises["known"] else [],
     }
-    lines = ["each meaning is some part of its scene"] if premises["scene"] else []
+    scenes = "each morpheme means some part of its scene"
+    if premises["version"] == 1:
+        scenes = "each meaning is some part of its scene, and no object is named twice"
+    lines = [scenes] if premises["scene"] else []
     lines += [f"{words}: {names(sorted(listed))}" for words, listed in lists.items() if listed]
     heard = set().union(*(sentence for sentence, _ in data))
     for w, entry in premises["known"].items():
@@ -564,8 +585,8 @@ def load(text: str | bytes) -> dict[str, Any]:
         raise Unreadable(f"this is not a certificate ({error})") from error
     if not isinstance(certificate, dict) or certificate.get("format") != FORMAT:
         raise Unreadable("this is not a certificate")
-    if certificate.get("version") != VERSION:
-        raise Unreadable(f"its version is {certificate.get('version')!r}, and this reads {VERSION}")
+    if (version := certificate.get("version")) not in VERSIONS:
+        raise Unreadable(f"its version is {version!r}, and this reads up to {VERSIONS[-1]}")
     return certificate
 
 
@@ -581,11 +602,12 @@ def check(
             require([digest(sets[0])] == wanted, OTHER_DATA)
             finding = check_sentences(certificate, sets[0], tick)
         else:
-            ignored = set(certificate["premises"]["ignored"])
+            premises = {**certificate["premises"], "version": certificate["version"]}
+            certificate, ignored = {**certificate, "premises": premises}, set(premises["ignored"])
             data = restrict(files[0], lambda z: z not in ignored)
             require([digest(data), *map(digest, sets[1:])] == wanted, OTHER_DATA)
             finding = check_corpus(certificate, data, sets[1] if sets[1:] else [], tick)
-            finding.premises.extend(describe(certificate["premises"], files[0]))
+            finding.premises.extend(describe(premises, files[0]))
         require(finding.verdict == certificate["verdict"], f"its evidence says {finding.verdict}")
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise Rejected(f"it is malformed ({type(error).__name__}: {error})") from error

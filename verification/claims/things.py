@@ -144,7 +144,7 @@ class Text(tuple[Datum, ...]):
 
     def allows(self, mu: MeaningMap) -> bool:
         """Say whether μ gives every sentence a meaning that its datum allows."""
-        return all(d.allows(mu(d.bag)) for d in self)
+        return all(d.fits(mu) for d in self)
 
 
 class CandidateText(Text):
@@ -152,7 +152,7 @@ class CandidateText(Text):
 
 
 class SceneText(Text):
-    """A text in which each sentence comes with a scene, and means some part of it."""
+    """A text in which each sentence comes with a scene, and each morpheme means some part of it."""
 
 
 def datum(sentence: BagLike, *meanings: BagLike, scene: bool = False) -> Datum:

@@ -66,11 +66,11 @@ def answers(
 
 
 def _says_nothing(datum: Datum, answer: OracleAnswer, settled: Mapping[str, Entry]) -> bool:
-    return datum.bag.keys() <= settled.keys() and datum.allows(answer.maps[0](datum.bag))
+    return datum.bag.keys() <= settled.keys() and datum.fits(answer.maps[0])
 
 
 def _filtered(answer: OracleAnswer, data: Sequence[Datum]) -> OracleAnswer:
-    maps = [mu for mu in answer.maps if all(d.allows(mu(d.bag)) for d in data)]
+    maps = [mu for mu in answer.maps if all(d.fits(mu) for d in data)]
     return answer if len(maps) == len(answer.maps) else OracleAnswer.listing(maps)
 
 

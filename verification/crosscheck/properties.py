@@ -205,7 +205,7 @@ def fits(
     """Say whether μ fits a consistent prefix, given its data that have a morpheme not `fixed`."""
     return (
         all(mu[w] == meaning for w, meaning in fixed.items())
-        and all(datum.allows(mu(datum.bag)) for datum in open_data)
+        and all(datum.fits(mu) for datum in open_data)
         and (not prior or prior.allows(mu))
     )
 

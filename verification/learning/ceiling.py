@@ -219,8 +219,10 @@ class _Prefixes:
         return self._solved[question]
 
     def _remainder(self, datum: Datum, free: Container[str]) -> Remainder:
-        given = self._mu({w: copies for w, copies in datum.bag.items() if w not in free})
         bag = Multiset({w: copies for w, copies in datum.bag.items() if w in free})
+        if datum.scene:
+            return bag, datum.meanings
+        given = self._mu(datum.bag - bag)
         return bag, tuple(m - given for m in datum.meanings if given <= m)
 
 

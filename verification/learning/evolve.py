@@ -209,9 +209,9 @@ def _utterances(
         deadline.check()
         distractors = None
         if corpus.scene and datum.meanings:
-            distractors = present(datum) - founder(datum.bag)
+            distractors = present(datum) - founder.named(datum.bag)
         elif corpus.scene:
-            distractors = founder(rng.choice(corpus).bag)
+            distractors = founder.named(rng.choice(corpus).bag)
         utterances.append(SaidSentence(datum.sentence, distractors))
     return utterances
 

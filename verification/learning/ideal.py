@@ -54,7 +54,7 @@ def _foreseen(entries: Mapping[str, Entry], datum: Datum) -> bool:
     """Say whether a datum's morphemes are all fixed and fit it, so that it rules out no map."""
     if not all(w in entries and entries[w].fixed for w in datum.bag):
         return False
-    return datum.allows(MeaningMap({w: entries[w].possible for w in datum.bag})(datum.bag))
+    return datum.fits(MeaningMap({w: entries[w].possible for w in datum.bag}))
 
 
 def _whole_class(corpus: Corpus, prior: Prior, deadline: Deadline) -> EquivalenceClass | None:

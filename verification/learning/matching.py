@@ -34,7 +34,8 @@ def matched_at(
     reserved = set(known.necessary.symbols)
     data = zip(text.sentences.each_bag(), text.meanings.each_bag(), strict=True)
     for length, (sentence, meaning) in enumerate(deadline.checking(data), 1):
-        for w, copies in sentence.items():
+        for w, times in sentence.items():
+            copies = 1 if text.scene else times
             if w not in rivals:
                 entry = known.get(w)
                 shown = (z for z in meaning if z not in reserved and z not in mu[w])

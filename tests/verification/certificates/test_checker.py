@@ -36,6 +36,7 @@ def test_it_imports_only_the_standard_library():
         ("predict", ["train.tsv", "test.txt"], "determined"),
         ("prior", ["scenes.tsv"], "unique"),
         ("candidates", ["candidates.tsv"], "unique"),
+        ("twice", ["twice.tsv"], "unique"),
     ],
 )
 def test_stored_version_1_certificates_verify_with_no_package_in_reach(
@@ -92,7 +93,7 @@ def test_other_data_are_rejected(cli, proof):
 @pytest.mark.parametrize(
     ("old", "new", "exit", "words"),
     [
-        ('"version":1', '"version":2', 2, "its version is 2"),
+        ('"version":1', '"version":3', 2, "its version is 3"),
         ('"X":1', '"X":1.0', 2, "not a whole number"),
         ("{", "[" * 100_000, 2, "not a certificate"),
         ('"unique"', '"ambiguous"', 1, "its evidence says unique"),
@@ -257,3 +258,9 @@ def test_the_checker_never_reads_a_file_otherwise_than_lexground_does(tmp_path, 
 
     compare()
     assert len(agreed) > examples / 30
+
+
+def test_no_sememe_hides_in_the_conflict_of_another(cli):
+    forged = Path(__file__).parent / "forged"
+    run = cli("verify", *(forged / f"padded{end}" for end in (".json", "-train.tsv", "-test.tsv")))
+    assert (run.exit, "nothing ties them together" in run.out) == (1, True)

@@ -247,7 +247,7 @@ def test_knowing_that_words_mean_nothing_is_not_learning_on_rollins(shared):
     corpus = lexground.read(shared / "rollins" / "scenes.pairs.tsv", scene=True)
     gold = lexground.read_lexicon(shared / "rollins" / "gold.tsv")
     last = learn(corpus, "siskind", gold=gold, prefixes=1).runs[0].curve[-1]
-    assert (last.learned, last.meaningless, last.f) == (0, 169, 0)
+    assert (last.learned, last.meaningless, last.f) == (0, 161, 0)
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,8 @@ class Classes:
         h, datum = self._maps[i], self._data[d]
         new = [w for w in datum.bag if w not in h]
         if not new:
-            return (i,) if datum.allows(self._meaning(i, datum.sentence)) else ()
+            fits = datum.fits(h) if datum.scene else datum.allows(self._meaning(i, datum.sentence))
+            return (i,) if fits else ()
         most = present(datum)
         if len(self._maps) + prod(n + 1 for n in most.values()) ** len(new) > _MOST_MAPS:
             raise Undecided("the data allow too many maps to list", Cause.MEMORY)
@@ -65,7 +66,7 @@ class Classes:
         for meanings in product(parts, repeat=len(new)):
             self._tick()
             mu = h.amended(dict(zip(new, meanings, strict=True)))
-            if datum.allows(mu(datum.bag)) and (not self._prior or self._prior.allows(mu)):
+            if datum.fits(mu) and (not self._prior or self._prior.allows(mu)):
                 fitting.append(self._map_numbers.setdefault(mu, len(self._maps)))
                 if fitting[-1] == len(self._maps):
                     self._maps.append(mu)
