@@ -13,7 +13,7 @@ STORED = Path(__file__).parent / "certificates" / "stored"
 TWICE = Corpus.from_pairs([("dog dog", "DOG"), ("dog pup", "DOG")], scene=True)
 
 
-@pytest.mark.parametrize("backend", ["auto", "z3", "sat"])
+@pytest.mark.parametrize("backend", ["default", "z3", "sat"])
 def test_the_exact_answer(backend):
     assert lexground.solve(TWICE, backend=backend).count == 4
     assert lexground.solve(TWICE, backend=backend, assume="nonempty").status == "unique"
