@@ -65,6 +65,7 @@ class Source:
 
     `notes` are the decisions made in reading it. With `verbatim`, each datum is just its line.
     For interlinear text, `fill` returns the file with the missing glosses filled in.
+    `caveats` are sentences on the decisions that could make an answer mislead, for its first line.
     """
 
     name: str
@@ -74,6 +75,7 @@ class Source:
     notes: tuple[str, ...] = ()
     verbatim: bool = True
     fill: Fill | None = field(default=None, repr=False)
+    caveats: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)

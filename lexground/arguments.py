@@ -6,6 +6,7 @@ wrapped here once, by its annotations, and a value of the wrong type is refused 
 
 import inspect
 import os
+import warnings
 from collections import abc
 from collections.abc import Callable
 from functools import wraps
@@ -67,9 +68,25 @@ def accepting(function: Callable[Given, Returned]) -> Callable[Given, Returned]:
                     pass
                 case _:
                     call.arguments[name] = accepted(name, value)
+        given = {name: value for name, value in call.arguments.items() if value is not None}
+        corpora = [value for value in given.values() if type(value).__name__ == "Corpus"]
+        for name, value in given.items():
+            if corpora and readers[name] == _READERS["Lexicon"][0]:
+                call.arguments[name] = _beside(value, corpora, f"the lexicon `{name}`")
         return function(*call.args, **call.kwargs)
 
     return public
+
+
+def _beside(lexicon: Any, corpora: list[Any], name: str) -> Any:
+    """Return a lexicon as it is used with these corpora, and warn of entries that narrowly miss."""
+    from lexground.formal.lexicon import Prior
+    from lexground.formats.known import as_glosses, near_misses
+
+    whole = Prior.of(lexicon, ()).known
+    for caveat in near_misses(whole, corpora, name):
+        warnings.warn(caveat, stacklevel=3)
+    return as_glosses(whole, corpora)
 
 
 def _alternatives(annotation: Any) -> list[Any]:

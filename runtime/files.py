@@ -40,6 +40,13 @@ def _stdin() -> int:
     return sys.stdin.fileno()
 
 
+def open_streams() -> None:
+    """Let a closed standard output or error discard what is written. Python makes it None."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+
+
 def check_writable(path: PathLike) -> None:
     """Refuse a path that cannot be written. Call it before long work, to fail early."""
     target = Path(path)

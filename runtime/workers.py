@@ -13,6 +13,7 @@ from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from lexground.runtime.deadline import Cause, Deadline, Undecided
+from lexground.runtime.files import open_streams
 
 Task = TypeVar("Task")
 Done = TypeVar("Done")
@@ -42,6 +43,8 @@ def lifeline() -> Iterator[Any]:
     A daemonic process, such as a member of a `multiprocessing.Pool`, may have no children, lest it
     orphan them. Ours cannot be orphaned, so that rule is lifted meanwhile.
     """
+    # loky flushes both streams whenever it starts a worker.
+    open_streams()
     theirs, ours = multiprocessing.Pipe(duplex=False)
     process = multiprocessing.current_process()
     daemonic = process.daemon
@@ -65,7 +68,8 @@ def start_worker(lifeline: Any) -> None:
     # A terminal sends Ctrl-C to every process of the group, and each would print a traceback.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Standard output belongs to the answer, whatever users' code prints.
-    os.dup2(2, 1)
+    open_streams()
+    os.dup2(sys.stderr.fileno(), 1)
     sys.stdout = sys.stderr
     threading.Thread(target=end_with_parent, daemon=True).start()
 

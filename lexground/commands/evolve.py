@@ -21,7 +21,7 @@ from lexground.formal.corpus import Corpus
 from lexground.reports.figure import Figure
 from lexground.reports.panels import Curves
 from lexground.reports.sections import Cells, Section, Table, Terms, Text, Verdict
-from lexground.reports.wording import clauses, listing, plural, sentence
+from lexground.reports.wording import clauses, listing, percent, plural, sentence
 from lexground.verification.learning import evolve as defaults
 from lexground.verification.learning.evolve import Chain, Evolution, evolve
 
@@ -113,13 +113,19 @@ def sections(result: Evolution) -> Iterator[Section]:
 def _headline(result: Evolution, conditions: Iterable[Sequence[Chain]]) -> str:
     retained = [_mean(chains, "retained") for chains in conditions]
     kept = " to ".join(dict.fromkeys(f"{extreme(retained):.0%}" for extreme in (min, max)))
-    lacking, first = plural(len(result.non_additive), "sememe"), result.chains[0]
+    first = result.chains[0]
     return sentence(
         *premises(result.assume, result.known),
-        f"leaving out {lacking} that no map fits" if result.non_additive else "",
+        _share(result),
         f"after {plural(first.generations[-1].generation, 'generation')}, {kept} of "
         f"{plural(len(first.language), 'morpheme')} keep the founder's meaning",
     )
+
+
+def _share(result: Evolution) -> str:
+    if result.covered == 1:
+        return ""
+    return f"on the sememes covered ({percent(result.covered)} of sememe tokens)"
 
 
 def _row(chains: Sequence[Chain]) -> Cells:
@@ -142,7 +148,10 @@ def _condition(chain: Chain) -> str:
 
 def figure(result: Evolution) -> Figure:
     conditions = grouped(result.chains, _condition)
-    notes = [holds(clauses(*premises(result.assume, result.known))), unfinished(result.cause)]
+    notes = [
+        holds(clauses(*premises(result.assume, result.known), _share(result))),
+        unfinished(result.cause),
+    ]
     if result.non_additive:
         notes.append(f"Left out, since no map fits them: {listing(result.non_additive)}.")
     if len(conditions) < len(result.chains):

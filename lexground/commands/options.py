@@ -85,13 +85,16 @@ def known(arguments: argparse.Namespace) -> Lexicon | None:
 
 
 def lexicon(arguments: argparse.Namespace, path: str | None) -> Lexicon | None:
-    """Read a lexicon, if one is named, in the encoding and the case of the corpus."""
+    """Read a lexicon, if one is named, in the encoding and the spelling of the corpus."""
+    from lexground.formats.known import as_glosses, unmatched
     from lexground.formats.lexicon import read_lexicon
 
     if not path:
         return None
     found = read_lexicon(path, encoding=arguments.encoding)
-    return found.lowercased() if arguments.lowercase else found
+    found = as_glosses(found.lowercased() if arguments.lowercase else found, arguments.beside)
+    arguments.caveats += unmatched(found, arguments.beside, path)
+    return found
 
 
 def add_output(parser: argparse.ArgumentParser, purpose: str, *, required: bool = False) -> None:

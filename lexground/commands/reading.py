@@ -2,8 +2,8 @@
 
 import argparse
 import difflib
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import partial
 
 import numpy as np
@@ -78,7 +78,7 @@ def add_corpora(parser: argparse.ArgumentParser, *, optional: bool = False, **fi
     add(
         "--ignore", nargs="+", action="extend", default=[], metavar="SEMEME", help="leave these out"
     )
-    add("--scene", action="store_true", help="a sentence means some part of what is beside it")
+    add("--scene", action="store_true", help="each morpheme means some part of what is beside it")
 
 
 def read_corpora(arguments: argparse.Namespace) -> dict[str, Corpus]:
@@ -107,10 +107,16 @@ def _require_sememes(names: list[str], sememes: set[str]) -> None:
             raise InputError(f"--ignore names {name!r}, which is not among the sememes; {remedy}")
 
 
-def with_reading(answer: Answer, corpora: Mapping[str, Corpus]) -> Answer:
-    """Add to an answer how its corpora were read."""
+def with_reading(
+    answer: Answer, corpora: Mapping[str, Corpus], others: Sequence[str] = ()
+) -> Answer:
+    """Add to an answer how its corpora were read. `others` are caveats on its other files."""
+    if not corpora:
+        return answer
     was_read = [describe(corpus) for corpus in corpora.values()]
-    return answer.adding(Text(was_read), read=was_read) if was_read else answer
+    doubts = (caveat for c in corpora.values() if c.source for caveat in c.source.caveats)
+    caveats = list(dict.fromkeys([*answer.caveats, *doubts, *others]))
+    return replace(answer, caveats=caveats).adding(Text(was_read), read=was_read, caveats=caveats)
 
 
 def describe(corpus: Corpus) -> str:

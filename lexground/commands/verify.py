@@ -10,7 +10,8 @@ from lexground.commands.certificate import coverage
 from lexground.commands.reading import add_corpora, read_corpora
 from lexground.formal.corpus import Corpus
 from lexground.reports.sections import Verdict
-from lexground.verification.certificates.certify import verify
+from lexground.reports.wording import listing, percent
+from lexground.verification.certificates.certify import Verification, verify
 from lexground.verification.certificates.checker import OTHER_DATA
 
 
@@ -40,11 +41,20 @@ def run(arguments: argparse.Namespace, corpus: Corpus, test: Corpus | None = Non
         condition = ", if what is given below is granted" if found.premises else ""
         # The word alone would seem to hold of every test sentence and every sememe.
         extent = f" ({found.certified[-1]})" if found.verdict == "determined" else ""
-        headline = f"Verified: {found.verdict}{extent}{condition}."
+        headline = f"Verified: {found.verdict}{extent}{_left_out(found)}{condition}."
         return Answer(found, [Verdict(headline, list(coverage(found)))])
     if found.verified is None:
         return Answer(found, [Verdict(f"Undecided: {found.reason}.")], Exit.UNDECIDED)
     return Answer(found, [Verdict(f"Rejected: {found.reason}.")], Exit.NO)
+
+
+def _left_out(found: Verification) -> str:
+    if found.covered is None or found.covered == 1:
+        return ""
+    share = f"{percent(found.covered)} of sememe tokens"
+    if found.verdict == "inconsistent":
+        return f" on {listing(found.set_aside)}, which leaves {share}"
+    return f", on {share} (leaving out {listing(found.set_aside)})"
 
 
 def _may_read_again(arguments: argparse.Namespace) -> bool:

@@ -6,6 +6,7 @@ Commas, semicolons and quotes are also symbols, so each counts as layout only on
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from lexground.formats.text import TextFile
@@ -22,6 +23,17 @@ TOP_ROWS = 20
 _SPREADSHEET_HINT = re.compile(r'"?sep=([\t,;])"?\s*')
 _QUOTED = r'"(?:[^"]++|"")*+"'
 _QUOTED_CELL = re.compile(rf"(?<![^\t\n]) *+({_QUOTED}) *+(?![^\t\n])")
+_BARE_IN_R = r"(?<![^\t\n])(NA|TRUE|FALSE|-[\d.]+)(?![^\t\n])"
+_QUOTED_ANYWHERE = re.compile(rf"(?<![^\s,;]){_QUOTED}(?![^\s,;])")
+
+
+def with_doubled_quotes(text: TextFile) -> TextFile:
+    r"""Return a table with `""` for each `\"` that R wrote, if only that closes its cells."""
+    if b'\\"' not in text.raw or not text.raw.lstrip().startswith(b'"'):
+        return text
+    doubled = text.raw.replace(b'\\"', b'""')
+    before, after = ('"' in _QUOTED_ANYWHERE.sub("", raw.decode()) for raw in (text.raw, doubled))
+    return replace(text, raw=doubled) if before and not after else text
 
 
 def hinted_delimiter(text: TextFile) -> str | None:
@@ -102,7 +114,7 @@ def tabs_are_quoted(text: TextFile, *, tsv: bool) -> bool:
     # Quoted speech may run over several lines, and so seem one cell that holds whole rows.
     if not tsv and any("\n" in cell and ("\t" in cell or "\t" not in whole) for cell in cells):
         return False
-    if tsv or not re.search(r"[^\0\s\d.]", rest):
+    if tsv or not re.search(r"[^\0\s\d.]", re.sub(_BARE_IN_R, "", rest)):
         return True
     needs_quotes = re.compile('["\t\n' + "".join(d for d in ",;" if d not in rest) + "]")
     if all(map(needs_quotes.search, cells)):

@@ -26,6 +26,10 @@ _TEXT = {
         "an ELAN file",
         "in ELAN, use File > Export As > FLEx File or Toolbox File",
     ),
+    r"\A<.*<lift[\s>]": (
+        "a LIFT lexicon",
+        "save its forms and glosses as a table of two columns",
+    ),
     r"\A@(UTF8|Begin)\b|^\*[A-Z]{3}:\t[^\n]*\n%[a-z]{3,4}:\t": (
         "a CHAT transcript",
         "write its utterances and their %mor tier as two columns, with PyLangAcq for example",
@@ -55,12 +59,11 @@ def refuse_binary(name: str, content: bytes) -> None:
             raise InputError(f"{name} is {kind}; {remedy}")
 
 
-def refuse_foreign(name: str, first_lines: Sequence[str]) -> None:
+def refuse_foreign(name: str, first_lines: Sequence[str], *, corpus: bool = True) -> None:
     """Refuse a text whose structure would otherwise be taken for morphemes."""
     opening = "\n".join(line[:500].strip(" ") for line in first_lines)
     for pattern, (kind, remedy) in _TEXT.items():
         if re.search(pattern, opening, re.DOTALL | re.MULTILINE):
-            raise InputError(
-                f"{name} is {kind}, which lexground does not read; {remedy}; "
-                "or use --format native to take its lines as they are"
-            )
+            if corpus:
+                remedy += "; or use --format native to take its lines as they are"
+            raise InputError(f"{name} is {kind}, which lexground does not read; {remedy}")

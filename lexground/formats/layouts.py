@@ -9,6 +9,7 @@ from lexground.formal.notations import NOTATIONS
 from lexground.formats.cells import listed, merged, shared_sememe
 from lexground.formats.cldf import is_cldf, read_glossed_table
 from lexground.formats.columns import Columns, choose_columns, refuse_half_a_header
+from lexground.formats.doubts import without_missing
 from lexground.formats.flextext import is_flextext, read_flextext
 from lexground.formats.foreign import refuse_foreign
 from lexground.formats.forms import detect_forms, read_forms
@@ -134,6 +135,7 @@ def _reader(text: TextFile, layout: Layout) -> str:
 
 def _in_table(table: Table, columns: Columns, *, literal: bool) -> Spelt:
     places = choose_columns(table, columns)
+    table, caveats = without_missing(table, (places.sentence, *places.meanings))
     cells = [table.spans(place) for place in (places.sentence, *places.meanings)]
     sentences, *meanings = cells if literal else [listed(c, table.lines, table.text) for c in cells]
     notes = places.notes
@@ -141,10 +143,8 @@ def _in_table(table: Table, columns: Columns, *, literal: bool) -> Spelt:
         notes += ("cells read as lists",)
     elif table.header and "gloss" in map(heading, table.header) and cells[-1].holds(b"-="):
         notes += ("not split at hyphens, as --format igt would",)
-    if table.header and any(len(column.where("NA")) for column in cells):
-        notes += ("NA read as a symbol, not as a missing value",)
     if meanings[1:] and (shared := shared_sememe(meanings)):
-        notes += (f"sememes that two columns share, such as {shared}, are one",)
+        caveats += (f"A sememe that two columns share, such as {shared}, is read as one.",)
     return Spelt(
         table.format if notes or places.category else "native",
         table.lines,
@@ -152,4 +152,6 @@ def _in_table(table: Table, columns: Columns, *, literal: bool) -> Spelt:
         merged(meanings, table.lines, table.text) if meanings[1:] else next(iter(meanings), None),
         None if places.category is None else table.column(places.category, optional=True),
         notes=notes,
+        caveats=caveats,
+        headless=not table.header,
     )

@@ -1,7 +1,7 @@
 """Data as a file spells them, and their packing into a corpus."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from lexground.formal.corpus import Corpus, Source, split_candidates
 from lexground.formal.sequences import Packer, Sequences, normalise
 from lexground.formats.cells import Candidates
+from lexground.formats.doubts import empty_meanings, lone_first_line
 from lexground.formats.spans import Spans
 from lexground.formats.text import TextFile
 from lexground.formats.tokens import tokenise
@@ -20,7 +21,8 @@ from lexground.runtime.errors import InputError
 class Spelt:
     """One column for each part of a datum. Sentences and meanings are strings, lists or counts.
 
-    `notes` and `verbatim` are as in `Source`.
+    `notes`, `verbatim` and `caveats` are as in `Source`. With `headless`, the first datum stands
+    where a header could.
     """
 
     format: str
@@ -31,6 +33,8 @@ class Spelt:
     forms: Sequence[str] | None = None
     notes: tuple[str, ...] = ()
     verbatim: bool = True
+    caveats: tuple[str, ...] = ()
+    headless: bool = False
 
 
 def all_strings(column: Iterable[object]) -> bool:
@@ -49,23 +53,19 @@ def pack(spelt: Spelt, text: TextFile) -> Corpus:
     meanings, offsets = Sequences.of([]), np.zeros(len(lines) + 1, dtype=np.int64)
     if spelt.meanings is not None:
         meanings, offsets = _pack_side(spelt.meanings, lines, text, candidates=True)
-    empty = ("every meaning is empty",) if len(meanings) and not meanings.symbols else ()
-    return Corpus(
+    corpus = Corpus(
         sentences,
         meanings,
         offsets,
         lines,
-        source=Source(
-            text.name,
-            spelt.format,
-            text.sha256,
-            text,
-            spelt.notes + empty,
-            spelt.verbatim,
-        ),
+        source=(source := Source(text.name, spelt.format, text.sha256, text)),
         categories=None if spelt.categories is None else tuple(map(normalise, spelt.categories)),
         forms=None if spelt.forms is None else tuple(spelt.forms),
     )
+    notes = spelt.notes + (lone_first_line(corpus) if spelt.headless else ())
+    caveats = spelt.caveats + empty_meanings(corpus)
+    source = replace(source, notes=notes, verbatim=spelt.verbatim, caveats=caveats)
+    return replace(corpus, source=source)
 
 
 def _pack_side(

@@ -16,6 +16,7 @@ from lexground.formats.dialects import (
     find_delimiter,
     hinted_delimiter,
     tabs_are_quoted,
+    with_doubled_quotes,
 )
 from lexground.formats.spans import Spans
 from lexground.formats.text import CellGrid, TextFile, counted
@@ -137,6 +138,11 @@ def read_table(
         )
     if delimiter not in (None, _DECLARED.get(format or "", delimiter)):
         raise InputError(f"--format {format} has a delimiter of its own; remove --delimiter")
+    if (doubled := with_doubled_quotes(text)) is not text:
+        table = read_table(doubled, is_header, format=format, delimiter=delimiter)
+        return replace(
+            table, text=text, notes=(*table.notes, r"\" read as a quote, as R writes it")
+        )
     hint = hinted_delimiter(text)
     is_csv = format == "csv" or text.suffix == ".csv"
     declared = delimiter or hint or _DECLARED.get(format or "")

@@ -36,7 +36,7 @@ def test_sentence_sets_and_empty_meanings(load):
     assert not load("a b\t\nc\n").has_meanings
     empty = load("a b\t\nc\t\n")
     assert list(empty) == pairs(("a b", ""), ("c", ""))
-    assert "every meaning is empty" in empty.source.notes
+    assert "2 of 2 lines have an empty meaning" in empty.source.caveats[0]
 
 
 @pytest.mark.parametrize("name", ["s.txt", "s.tsv"])

@@ -104,8 +104,8 @@ def test_several_meaning_columns(load):
     text = '{"w": "a", "p": "X", "q": {"X": 1, "Y": 1}}\n{"w": "b", "p": "Z", "q": null}'
     assert list(load(text, "c.jsonl", **chosen)) == expected
     assert (
-        "sememes that two columns share, such as 1, are one"
-        in load("w\tp\tq\na\t1\t2\nb\t3\t1\n", **chosen).source.notes
+        "A sememe that two columns share, such as 1, is read as one."
+        in load("w\tp\tq\na\t1\t2\nb\t3\t1\n", **chosen).source.caveats
     )
     with pytest.raises(InputError, match="cannot span columns"):
         load("w\tp\tq\na\tX | Y\tZ\n", **chosen)

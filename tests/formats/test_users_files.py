@@ -204,11 +204,6 @@ def test_what_would_be_misread_is_refused(load, text, options, message):
         load(text, "corpus.txt", **options)
 
 
-def test_the_report_warns_of_what_r_writes_for_a_missing_value(load):
-    corpus = load('"sentence","meaning"\n"mip",NA\n', "corpus.csv")
-    assert "NA read as a symbol, not as a missing value" in corpus.source.notes
-
-
 def test_conllu_plus_columns_in_any_order(load):
     corpus = load("# global.columns = FORM ID\n# text = ab #\nab\t1-2\na\t1\nb\t2\n#\t3\n")
     assert corpus[0].sentence == ("a", "b", "#")

@@ -425,11 +425,7 @@ def check_corpus(certificate: Any, data: list[Datum], test: list[Bag], tick: Tic
     gaps = [GAPS[v] for v in proved if v in GAPS]
     gaps += [] if certificate["maps"] else ["anything about other sememes"]
     verdict = "determined" if "determined" in proved else next(iter(proved))
-    tokens = combine((meaning, 1) for _, candidates in data for meaning in candidates)
-    aside = sorted({z for conflict in conflicts for z in conflict["sememes"] or tokens})
-    total = sum(tokens.values())
-    covered = total - sum(tokens.get(z, 0) for z in aside), total
-    return Finding(verdict, [], list(proved.values()), gaps, aside, covered if total else (1, 1))
+    return Finding(verdict, [], list(proved.values()), gaps)
 
 
 def require_premises(premises: Any, data: list[Datum], aside: list[Any]) -> None:
@@ -489,6 +485,17 @@ def check_items(theory: Theory, mu: dict[str, Bag], test: list[Bag], items: list
             settled = all(map(theory.fixed, terms)) or theory.fixed(theory.define(terms)[0])
             require(settled, f"test sentence {number} is not shown to be determined")
     return len({number for number, _ in items})
+
+
+def with_coverage(
+    finding: Finding, conflicts: Any, ignored: set[str], data: list[Datum]
+) -> Finding:
+    """Add the sememes that are in conflict or ignored, and how many tokens the others have."""
+    tokens = combine((meaning, 1) for _, candidates in data for meaning in candidates)
+    aside = (ignored & tokens.keys()).union(*(c["sememes"] or tokens for c in conflicts))
+    total = sum(tokens.values()) or 1
+    lost = sum(tokens.get(z, 0) for z in aside)
+    return finding._replace(set_aside=sorted(aside), covered=(total - lost, total))
 
 
 def describe(premises: dict[str, Any], data: list[Datum]) -> list[str]:
@@ -608,6 +615,7 @@ def check(
             require([digest(data), *map(digest, sets[1:])] == wanted, OTHER_DATA)
             finding = check_corpus(certificate, data, sets[1] if sets[1:] else [], tick)
             finding.premises.extend(describe(premises, files[0]))
+            finding = with_coverage(finding, certificate["conflicts"], ignored, files[0])
         require(finding.verdict == certificate["verdict"], f"its evidence says {finding.verdict}")
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise Rejected(f"it is malformed ({type(error).__name__}: {error})") from error

@@ -23,6 +23,7 @@ from lexground.runtime.errors import InputError
 from lexground.runtime.result import Result, Row
 from lexground.runtime.sweep import Sweep
 from lexground.runtime.workers import Progress, no_progress
+from lexground.verification.coverage import covered
 from lexground.verification.learning.lookup import LearnerLike, Recipe, find_learners, untold
 
 DEFAULT_LEARNERS = ("algorithm2",)
@@ -63,8 +64,9 @@ class Chain:
 
 @dataclass(frozen=True)
 class Evolution(Result):
-    """Chains from one founder, who lacks a corpus's `non_additive` sememes.
+    """Chains from one founder, who lacks a corpus's `non_additive` and ignored sememes.
 
+    The founder's language thus has the share `covered` of the corpus's sememe tokens.
     The `untold` learners take no assumptions. Unless `complete`, some chains are missing, or the
     founder too, for the `cause` given.
     """
@@ -73,6 +75,7 @@ class Evolution(Result):
     cause: Cause | None
     founder: MeaningMap | None = field(repr=False)
     non_additive: tuple[str, ...]
+    covered: float
     chains: tuple[Chain, ...]
     assume: tuple[str, ...]
     known: int
@@ -145,6 +148,7 @@ def evolve(
         cause=cause,
         founder=founder,
         non_additive=non_additive,
+        covered=covered(corpus, [*non_additive, *corpus.ignored]) if lexicon is None else 1.0,
         chains=tuple(chains),
         assume=tuple(sorted(prior.assume)),
         known=sum(w in corpus.sentences.index for w in prior.known),

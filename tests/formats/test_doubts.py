@@ -1,0 +1,85 @@
+"""Where a file could be meant in two ways, the answer says what was done."""
+
+from pathlib import Path
+
+import pytest
+
+import lexground
+from lexground import Corpus
+
+FILES = Path(__file__).parent / "files"
+TOOLBOX = Path(__file__).parents[2] / "examples" / "formats" / "toolbox.txt"
+
+
+def first_line(run):
+    return run.out.splitlines()[0]
+
+
+@pytest.mark.parametrize("command", ["solve", "fit", "check", "senses"])
+def test_empty_meanings_show_in_the_first_line(cli, command):
+    assert "2 of 4 lines have an empty meaning" in first_line(cli(command, FILES / "blank.csv"))
+    assert "2 of 4 lines" in cli(command, FILES / "blank.csv", "--json").json["caveats"][0]
+
+
+def test_a_first_line_that_stands_alone_is_named(cli, load):
+    assert (
+        "line 1 read as data, though it shares no symbol" in cli("solve", FILES / "header.tsv").out
+    )
+    for text in ("a\tX\nb\tY\nc\tZ\n", "a b\tX\nb\tY\nb c\tY\n", "a\tX\n"):
+        assert load(text).source.notes == ()
+
+
+@pytest.mark.parametrize("delimiter", "\t,; ")
+def test_what_r_writes(load, delimiter):
+    text = (FILES / "r-quotes.tsv").read_text().replace("\t", delimiter)
+    corpus = load(text, "r.csv" if delimiter in ",;" else "r.txt")
+    pairs = [("the dog s", "DEF DOG PL"), ('the "big" cat', "DEF BIG CAT")]
+    assert list(corpus) == list(Corpus.from_pairs(pairs))
+    assert "1 of 3 lines is left out for an NA" in corpus.source.caveats[0]
+
+
+def test_a_backslash_may_end_a_cell(load):
+    assert load('"sentence","meaning"\n"a\\","X"\n', "c.csv").morphemes == ("a\\",)
+
+
+def test_other_doubts_are_caveats(load):
+    corpus = load("sentence,meaning\na,NA\n", "c.csv")
+    assert (corpus.sememes, "NA is read as a symbol" in corpus.source.caveats[0]) == (("NA",), True)
+    corpus = load("word,a,b\nx,1,1\n", "c.csv", meaning_column=["a", "b"])
+    assert "two columns share, such as 1" in corpus.source.caveats[0]
+
+
+@pytest.mark.parametrize(
+    ("lexicon", "words"),
+    [
+        ((FILES / "no-hyphens.tsv").read_text(), "matches a morpheme: it has 'ler' where the"),
+        ("ev\thouse\nKedi\tcat\n", "spells 1 of its entries unlike the corpus"),
+        ("zubi\tbird\n", "No entry of known.tsv matches a morpheme."),
+    ],
+)
+@pytest.mark.parametrize("command", ["fit", "solve"])
+def test_entries_that_match_nothing(cli, command, lexicon, words):
+    Path("known.tsv").write_text(lexicon)
+    assert words in first_line(cli(command, TOOLBOX, "--known", "known.tsv"))
+
+
+def test_entries_that_narrowly_miss_are_warned_of_in_python():
+    with pytest.warns(UserWarning, match="'ler' where the corpus has '-ler'"):
+        lexground.solve(TOOLBOX, known=FILES / "no-hyphens.tsv")
+
+
+def test_a_lexicon_is_glossed_as_the_text_is(cli):
+    Path("text.txt").write_text("\\mb vel       -du  ne\n\\ge fall down -PST NEG\n")
+    Path("known.tsv").write_text("vel\tfall down\n-du\t-PST\nne\t***\n")
+    assert cli("solve", "text.txt", "--known", "known.tsv", "--json").json["status"] == "unique"
+    assert lexground.solve("text.txt", known="known.tsv").status == "unique"
+    assert lexground.solve("text.txt", known={"-du": "-PL"}).status == "inconsistent"
+
+
+@pytest.mark.parametrize("command", ["evolve", "verify"])
+def test_the_share_covered_shows_in_the_first_line(cli, command):
+    Path("c.tsv").write_text("a\tX Y Y\na\tX Y\nb\tZ Y Y Y\nb\tZ Y\nc\tW W\n")
+    cli("solve", "c.tsv", "--ignore", "Y", "--certificate", "c.json")
+    before, after = (["c.json"], []) if command == "verify" else ([], ["--seeds", "1"])
+    assert "46.1% of sememe tokens" in first_line(cli(command, *before, "c.tsv", *after))
+    assert cli(command, *before, "c.tsv", *after, "--json").json["covered"] == 6 / 13
