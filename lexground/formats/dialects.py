@@ -29,7 +29,7 @@ _QUOTED_ANYWHERE = re.compile(rf"(?<![^\s,;]){_QUOTED}(?![^\s,;])")
 
 def with_doubled_quotes(text: TextFile) -> TextFile:
     r"""Return a table with `""` for each `\"` that R wrote, if only that closes its cells."""
-    if b'\\"' not in text.raw or not text.raw.lstrip().startswith(b'"'):
+    if b'\\"' not in text.raw or not any(line[0] == '"' for line in text.sample()):
         return text
     doubled = text.raw.replace(b'\\"', b'""')
     before, after = ('"' in _QUOTED_ANYWHERE.sub("", raw.decode()) for raw in (text.raw, doubled))

@@ -19,7 +19,8 @@ def without_missing(table: Table, columns: Sequence[int]) -> tuple[Table, tuple[
     if not (len(rows) and (table.header or table.quoted)):
         return table, ()
     name, raw, line = table.text.name, table.text.raw, table.lines[rows[0]]
-    if not (table.quoted and raw.lstrip().startswith(b'"')) or b'"NA"' in raw:
+    first = next(filter(None, table.header or table.row(0)))
+    if not table.quoted or f'"{first}"'.encode() not in raw or b'"NA"' in raw:
         return table, (f"In {name}, NA is read as a symbol and not as missing, as on line {line}.",)
     if len(rows) == len(table):
         raise table.text.error(line, "every row has R's NA for a missing value; fill some in")
