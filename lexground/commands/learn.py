@@ -38,7 +38,8 @@ _CURVES = {"datum": "data heard", "entailed": "fixed by logic", "right": "right"
 _KEYS = {
     "lucky": "Lucky: right, but not entailed. Missed: entailed, but not yet learned.",
     "meaningless": "Meaningless: rightly taken to mean nothing, which is not counted as learned.",
-    "best F": "Best F: at the threshold of strength that suits this gold lexicon best.",
+    "best F": "Best F: of all pairs above the threshold of strength that suits this gold best. "
+    "A conjecture made by another rule can beat it.",
 }
 _TERMS = {
     "fixed by logic, or entailed": "Having one meaning in every map that fits the data so far.",

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from lexground.formal.lexicon import Entry, Known, Lexicon
 from lexground.formal.multiset import Multiset
 from lexground.formal.sequences import MAX_TOKENS_SPELT_OUT, Sequences, normalise
 from lexground.formats.cells import listed
+from lexground.formats.foreign import refuse_foreign
 from lexground.formats.forms import first_list
 from lexground.formats.frames import Frame
 from lexground.formats.jsonl import is_json, json_values
@@ -33,6 +35,7 @@ _MEANING = ("meaning", "meanings", "sememe", "sememes", "gloss", "object", "refe
 _SEPARATORS = {"|", "=", ":", "->", "=>", "→", "|||", "-"}
 # An apostrophe stops a spreadsheet from running a cell such as the suffix `-s` as a formula.
 _NEEDS_APOSTROPHE = re.compile(r"^(?=['=+\-@\s])")
+_GUARDED = re.compile(r"^'(?=[=+\-@])")
 
 
 def write_lexicon(path: PathLike, lexicon: Known) -> None:
@@ -111,6 +114,7 @@ def read_lexicon(path: PathLike | Frame, *, encoding: str | None = None) -> Lexi
         raise InputError(f"{text.name} has no entries; write a line such as: dogs<TAB>DOG PL")
     if is_json(text):
         return _from_json(text)
+    refuse_foreign(text.name, sample, corpus=False)
     if has_markers(text):
         raise InputError(
             f"{text.name} has Toolbox's markers, and is not read as a lexicon; "
@@ -128,6 +132,8 @@ def read_lexicon(path: PathLike | Frame, *, encoding: str | None = None) -> Lexi
 def _from_table(table: Table) -> Lexicon:
     if not len(table):
         raise InputError(f"{table.text.name} has headings but no entries; add a row")
+    if table.header and table.header[:3] == ("morpheme", "sense", "meaning"):
+        return _from_senses(table)
     return _from_typed(table) if table.find("necessary") is None else _from_written(table)
 
 
@@ -202,6 +208,21 @@ def _from_typed(table: Table) -> Lexicon:
             raise table.text.error(line, "write one morpheme and its one meaning: dogs<TAB>DOG PL")
         entries.append((line, morpheme, meaning, meaning, False))
     return _lexicon(table.text, entries, ())
+
+
+def _from_senses(table: Table) -> Lexicon:
+    """Read the table of `senses --csv`, whose meanings are printed as in `{DOG, PL, X×5}`."""
+    rows = []
+    for line, morpheme, cell in zip(
+        table.lines.tolist(), table.column(0), table.column(2), strict=True
+    ):
+        meaning = Counter[str]()
+        for part in cell.removeprefix("{").removesuffix("}").split(", "):
+            repeated = re.fullmatch(r"(.+)×(\d{1,18})", part)
+            meaning.update({repeated[1]: int(repeated[2])} if repeated else part.split())
+        counts = dict(meaning)
+        rows.append((line, _GUARDED.sub("", morpheme), counts, counts, False))
+    return _lexicon(table.text, rows, ())
 
 
 def _from_written(table: Table) -> Lexicon:

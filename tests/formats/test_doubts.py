@@ -83,3 +83,19 @@ def test_the_share_covered_shows_in_the_first_line(cli, command):
     before, after = (["c.json"], []) if command == "verify" else ([], ["--seeds", "1"])
     assert "46.1% of sememe tokens" in first_line(cli(command, *before, "c.tsv", *after))
     assert cli(command, *before, "c.tsv", *after, "--json").json["covered"] == 6 / 13
+
+
+def test_lift_is_named(cli):
+    run = cli("fit", TOOLBOX, "--known", FILES / "lexicon.lift")
+    assert (run.exit, "is a LIFT lexicon" in run.err, "--format" in run.err) == (2, True, False)
+
+
+def test_the_table_of_senses_is_a_lexicon(cli):
+    Path("c.tsv").write_text(f"-a\tX\n-a\tX Y\n'b\t{'Z ' * 30}\nc\t\n")
+    cli("senses", "c.tsv", "--csv", "d.csv")
+    bounds = {w: (e.necessary, e.possible) for w, e in lexground.read_lexicon("d.csv").items()}
+    assert bounds == {
+        "-a": ({"X": 1}, {"X": 1, "Y": 1}),
+        "'b": ({"Z": 30}, {"Z": 30}),
+        "c": ({}, {}),
+    }
