@@ -12,8 +12,8 @@ from lexground.formal.interlinear import BOUNDARIES, LETTERS_OR_PUNCTUATION, unm
 GAP = "***"
 ELLIPSIS = "…"
 
-_BRACKETS = ("[]", "()", "{}")
-_OPENING = '"“”„«»¿¡' + "".join(_BRACKETS)
+_BRACKETS = "[](){}"
+_OPENING = '"“”„«»¿¡' + _BRACKETS
 _CLOSING = _OPENING + ".,;"
 _PUNCTUATION = _CLOSING + LETTERS_OR_PUNCTUATION + ELLIPSIS + "–—"
 _QUERY = re.compile(r"\?+|…|\.\.\.")
@@ -45,8 +45,8 @@ def paired(morpheme: str, gloss: str, *, literal: bool = False) -> tuple[str, st
         both = _ending(form) & _ending(gloss) if not is_punctuation(gloss) else set()
         bare = _without(form, _OPENING, _CLOSING + "".join(both))
         # A gloss may quote a name or end an abbreviation, so it keeps marks that the form lacks.
-        opening = "".join(_BRACKETS) + form[: form.index(bare)]
-        closing = "".join(_BRACKETS) + ",;" + "".join(_ending(form) - _ending(bare))
+        opening = _BRACKETS + form[: form.index(bare)]
+        closing = _BRACKETS + ",;" + "".join(_ending(form) - _ending(bare))
         gloss = _without(gloss, opening, closing)
         morpheme, form = morpheme.replace(form, bare, 1), bare
     omitted = is_gap(form) or (form == ELLIPSIS and not is_punctuation(gloss))
@@ -64,7 +64,7 @@ def _without(token: str, opening: str, closing: str) -> str:
     """Strip marks from the two ends, but no bracket whose partner stays, nor the whole token."""
     start, end = len(token) - len(token.lstrip(opening)), len(token.rstrip(closing))
     core = token[start:end]
-    for left, right in _BRACKETS:
+    for left, right in zip(_BRACKETS[::2], _BRACKETS[1::2], strict=True):
         if core.rfind(left) > core.rfind(right):
             end = max(end, token.find(right, end) + 1)
         if right in core and left not in core[: core.index(right)] and left in token[:start]:

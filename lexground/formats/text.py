@@ -137,7 +137,8 @@ def decode(name: str, content: bytes, encoding: str | None = None) -> TextFile:
     if b"\0" in raw:
         line = raw.count(b"\n", 0, raw.index(b"\0")) + 1
         raise InputError(f"{name}, line {line}: a NUL character, which is not text; {_REMEDY}")
-    raw += b"\n" * (raw[-1:] not in b"\n")
+    if raw and not raw.endswith(b"\n"):
+        raw += b"\n"
     return TextFile(name, hashlib.sha256(content).hexdigest(), raw, None, content, encoding)
 
 
