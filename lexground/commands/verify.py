@@ -12,7 +12,6 @@ from lexground.formal.corpus import Corpus
 from lexground.reports.sections import Verdict
 from lexground.reports.wording import listing, percent
 from lexground.verification.certificates.certify import Verification, verify
-from lexground.verification.certificates.checker import OTHER_DATA
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,11 +30,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace, corpus: Corpus, test: Corpus | None = None) -> Answer:
     corpora = [corpus] if test is None else [corpus, test]
     found = verify(arguments.certificate, *corpora, timeout=arguments.timeout)
-    if found.reason == OTHER_DATA and corpus.aligned and _may_read_again(arguments):
+    if found.other_data and corpus.aligned and _may_read_again(arguments):
         # The certificate may be about whole lines of this interlinear text.
         by_line = read_corpora(argparse.Namespace(**vars(arguments) | {"unit": "line"}))
         again = verify(arguments.certificate, *by_line.values(), timeout=arguments.timeout)
-        if again.reason != OTHER_DATA:
+        if not again.other_data:
             found = replace(again, premises=("the text is read with --unit line", *again.premises))
     if found.verified:
         condition = ", if what is given below is granted" if found.premises else ""

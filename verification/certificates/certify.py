@@ -33,6 +33,7 @@ class Verification(Result):
     cause: Cause | None = None
     set_aside: tuple[str, ...] = ()
     covered: float | None = None
+    other_data: bool = field(default=False, repr=False, metadata=HIDDEN)
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,9 @@ def verify(
     try:
         return _checked(document, corpora, deadline)
     except checker.Rejected as error:
-        return Verification(False, reason=str(error))
+        return Verification(
+            False, reason=str(error), other_data=isinstance(error, checker.OtherData)
+        )
     except Undecided as error:
         return Verification(None, reason=str(error), cause=error.cause)
 

@@ -25,7 +25,6 @@ from typing import Any, NamedTuple
 
 FORMAT, VERSIONS = "lexground certificate", (1, 2)
 MODULUS = 2**61 - 1
-OTHER_DATA = "it was made for other data, or the files were read in another way"
 GAPS = {
     "inconsistent": "that each conflict is minimal",
     "ambiguous": "the number of maps, and each morpheme's necessary and possible sememes",
@@ -52,6 +51,10 @@ Tick = Callable[[], object]  # called at every step, so that a caller can stop a
 
 class Rejected(Exception):
     """The certificate does not prove its verdict about these data."""
+
+
+class OtherData(Rejected):
+    """The certificate is not about these data."""
 
 
 class Unreadable(Exception):
@@ -168,6 +171,11 @@ def restrict(data: Iterable[Datum], keep: Callable[[str], bool]) -> list[Datum]:
 def digest(data: object) -> str:
     """Name the data whatever file they came from. This only catches a mix-up; it proves nothing."""
     return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
+
+
+def require_digests(files: list[Any], wanted: Any) -> None:
+    if list(map(digest, files)) != wanted:
+        raise OtherData("it was made for other data, or the files were read in another way")
 
 
 def combine(weighted: Iterable[tuple[dict[Any, int], int]]) -> dict[Any, int]:
@@ -606,13 +614,13 @@ def check(
         require(len(files) == len(wanted), f"it is about {len(wanted)} file(s), not {len(files)}")
         sets = [[sentence for sentence, _ in data] for data in files]
         if "kernel" in certificate:
-            require([digest(sets[0])] == wanted, OTHER_DATA)
+            require_digests([sets[0]], wanted)
             finding = check_sentences(certificate, sets[0], tick)
         else:
             premises = {**certificate["premises"], "version": certificate["version"]}
             certificate, ignored = {**certificate, "premises": premises}, set(premises["ignored"])
             data = restrict(files[0], lambda z: z not in ignored)
-            require([digest(data), *map(digest, sets[1:])] == wanted, OTHER_DATA)
+            require_digests([data, *sets[1:]], wanted)
             finding = check_corpus(certificate, data, sets[1] if sets[1:] else [], tick)
             finding.premises.extend(describe(premises, files[0]))
             finding = with_coverage(finding, certificate["conflicts"], ignored, files[0])

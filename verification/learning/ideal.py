@@ -12,6 +12,7 @@ from lexground.formal.learners.protocol import Belief, Strengths
 from lexground.formal.lexicon import Entry, Known, Prior
 from lexground.formal.meaning_map import MeaningMap
 from lexground.runtime.deadline import Cause, Deadline, Undecided
+from lexground.runtime.errors import CannotAssume
 from lexground.solvers.equivalence import EquivalenceClass
 from lexground.solvers.oracle import equivalence_class
 from lexground.solvers.readings import supposing
@@ -59,21 +60,16 @@ def _foreseen(entries: Mapping[str, Entry], datum: Datum) -> bool:
 
 def _whole_class(corpus: Corpus, prior: Prior, deadline: Deadline) -> EquivalenceClass | None:
     """Return the maps that fit on every sememe, with tight bounds, or None if there are none."""
-    # The oracle refuses this assumption where the data fail by themselves, as scenes never do.
-    if "nonempty" in prior.assume and (
-        not corpus.sememes or (not corpus.scene and _fails_alone(corpus, deadline))
-    ):
+    try:
+        found = equivalence_class(corpus, deadline, prior=prior, goal=Goal.BOUNDS, explain=False)
+    except CannotAssume:
+        # No morpheme can be nonempty if there is no sememe, or if the data fail by themselves.
         return None
-    found = equivalence_class(corpus, deadline, prior=prior, goal=Goal.BOUNDS, explain=False)
     if found.conflicts:
         return None
     if not found.tight:
         raise Undecided("the ideal observer could not settle the class", found.cause or Cause.TIME)
     return found
-
-
-def _fails_alone(corpus: Corpus, deadline: Deadline) -> bool:
-    return bool(equivalence_class(corpus, deadline, goal=Goal.FEASIBILITY, explain=False).conflicts)
 
 
 class _Class(Belief):
