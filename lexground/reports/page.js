@@ -70,7 +70,7 @@ function measure(heading, index, cells) {
   const headed = Math.max(...heading.split(" ").map((part) => 1.1 * part.length + 2));
   const least = Math.min(WORD, Math.max(headed, word, Math.min(length, WORD / 2)));
   const numeric = 2 * texts.filter((text) => NUMBER.test(text)).length > texts.length;
-  const below = cells.some((cell) => cell[0]?.startsWith("div.glossed"));
+  const below = index > 1 && cells.some((cell) => cell[0]?.startsWith("div.glossed"));
   return { heading, index, numeric, length, least, wanted: Math.max(least, Math.min(length, COLUMN)), below };
 }
 
@@ -182,7 +182,8 @@ class Section {
   redraw() {
     this.body.replaceChildren(...this.body.querySelectorAll(":scope > thead"));
     this.drawn = 0;
-    this.draw(printing ? Infinity : Math.min(AT_FIRST[this.unit], this.about || A_FEW));
+    const most = this.about < 2 * AT_FIRST[this.unit] ? this.about || A_FEW : AT_FIRST[this.unit];
+    this.draw(printing ? Infinity : most);
   }
 
   draw(most) {

@@ -22,6 +22,8 @@ from lexground.reports.sections import Card, Cards, Section, Table, Terms, Text,
 
 # The picture has twice the pixels that it covers, so that it is sharp on any screen.
 _PIXELS_AN_INCH = 110
+# The terms that a table uses are nearly all in its first rows.
+_ROWS_SCANNED = 20
 
 # What `page.js` builds: a string, or a list of a tag such as `div.word` and then its children.
 Content = Any
@@ -59,7 +61,8 @@ def page(
 
 
 def _wording(section: dict[str, Any]) -> list[str]:
-    return [section["title"], *section["notes"], *section["columns"]]
+    first_rows = json.dumps(section["rows"][:_ROWS_SCANNED])
+    return [section["title"], *section["notes"], *section["columns"], first_rows]
 
 
 def _used(glossary: Mapping[str, str], text: str) -> dict[str, str]:

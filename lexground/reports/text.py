@@ -56,7 +56,7 @@ def _rows(table: Table[Any], items: list[Any]) -> Iterator[str]:
     if table.group:
         groups: dict[str, list[str]] = {}
         for row in rows:
-            groups.setdefault(_filled([table.group], row), []).append(_filled(table.line, row))
+            groups.setdefault(_filled([table.group], row), []).extend(_written(table.line, row))
         for heading, members in groups.items():
             yield from _indented([heading, *_indented(members)])
     elif table.line:
