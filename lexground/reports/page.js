@@ -67,7 +67,7 @@ function measure(heading, index, cells) {
   const texts = cells.map((cell) => textOf(cell)).filter(Boolean);
   const usual = (parts) => parts.map((part) => part.length).sort((a, b) => b - a)[Math.floor(parts.length / 20)] ?? 0;
   const [length, word] = [usual(texts), usual(texts.flatMap((text) => text.split(" ")))];
-  const headed = Math.max(...heading.split(" ").map((part) => 1.1 * part.length + 2));
+  const headed = Math.max(...heading.split(/[ -]/).map((part) => 1.1 * part.length + 2));
   const least = Math.min(WORD, Math.max(headed, word, Math.min(length, WORD / 2)));
   const numeric = 2 * texts.filter((text) => NUMBER.test(text)).length > texts.length;
   const below = index > 1 && cells.some((cell) => cell[0]?.startsWith("div.glossed"));
