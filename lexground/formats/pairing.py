@@ -14,8 +14,12 @@ ELLIPSIS = "…"
 
 _BRACKETS = "[](){}"
 _OPENING = '"“”„«»¿¡' + _BRACKETS
-_CLOSING = _OPENING + ".,;"
-_PUNCTUATION = _CLOSING + LETTERS_OR_PUNCTUATION + ELLIPSIS + "–—"
+# Sentences end in these marks, in the Latin, Arabic, Ethiopic, Indic and East Asian scripts.
+_CLOSING = _OPENING + ".,;…،؛؟።፣।॥。，、；！？"
+_PUNCTUATION = _CLOSING + LETTERS_OR_PUNCTUATION + "–—"
+_APOSTROPHES = "'‘’"
+# A bracket that closes a phrase may carry its label, as in `vel]REL`.
+_LABEL = re.compile(r"^([^\[\]]+\])[A-Z]\w*")
 _QUERY = re.compile(r"\?+|…|\.\.\.")
 
 
@@ -32,7 +36,7 @@ def is_gap(token: str) -> bool:
 def paired(morpheme: str, gloss: str, *, literal: bool = False) -> tuple[str, str]:
     """Return a morpheme and its gloss without the sentence's punctuation. A missing gloss is "".
 
-    With `literal`, a gloss of one or two question marks is a gloss like any other.
+    With `literal`, a gloss keeps a final period, and `?` and `??` are glosses like any other.
 
     >>> paired("[toka", "[stone"), paired("-u?»", "-PST?»"), paired("ma?", "boy[NOM],")
     (('toka', 'stone'), ('-u', 'PST'), ('ma?', 'boy[NOM]'))
@@ -41,13 +45,7 @@ def paired(morpheme: str, gloss: str, *, literal: bool = False) -> tuple[str, st
     """
     form, gloss = unmarked(morpheme), gloss.strip(BOUNDARIES)
     if not is_punctuation(form):
-        # A mark that may be a letter is punctuation where it ends both tiers.
-        both = _ending(form) & _ending(gloss) if not is_punctuation(gloss) else set()
-        bare = _without(form, _OPENING, _CLOSING + "".join(both))
-        # A gloss may quote a name or end an abbreviation, so it keeps marks that the form lacks.
-        opening = _BRACKETS + form[: form.index(bare)]
-        closing = _BRACKETS + ",;" + "".join(_ending(form) - _ending(bare))
-        gloss = _without(gloss, opening, closing)
+        bare, gloss = _bare(form, gloss, ",;" if literal else ",;.")
         morpheme, form = morpheme.replace(form, bare, 1), bare
     omitted = is_gap(form) or (form == ELLIPSIS and not is_punctuation(gloss))
     queried = _QUERY.fullmatch(gloss) and not is_punctuation(form)
@@ -56,8 +54,21 @@ def paired(morpheme: str, gloss: str, *, literal: bool = False) -> tuple[str, st
     return morpheme, gloss
 
 
+def _bare(form: str, gloss: str, stops: str) -> tuple[str, str]:
+    """Strip both tiers. A gloss may quote a name, so it keeps most marks that its form lacks."""
+    form, gloss = (_LABEL.sub(r"\1", token) for token in (form, gloss))
+    opening, closing = _OPENING, _CLOSING
+    if not is_punctuation(gloss):
+        # A mark that may be a letter is punctuation where both tiers have it.
+        opening += form[0] if form[0] == gloss[0] in _APOSTROPHES else ""
+        closing += "".join(_ending(form) & _ending(gloss))
+    bare = _without(form, opening, closing)
+    shed = "".join(_ending(form) - _ending(bare))
+    return bare, _without(gloss, _BRACKETS + form[: form.index(bare)], _BRACKETS + stops + shed)
+
+
 def _ending(token: str) -> set[str]:
-    return set(token[len(token.rstrip(_PUNCTUATION)) :])
+    return set(token[len(token.rstrip(_PUNCTUATION + _APOSTROPHES)) :])
 
 
 def _without(token: str, opening: str, closing: str) -> str:
