@@ -163,6 +163,10 @@ def test_coverage_and_precision_on_geoquery(shared, tmp_path, language, ngrams):
     splits = shared / "geoquery/splits"
     paths = (splits / f"{language}-question.{part}.tsv" for part in ("train", "test"))
     train, test = (with_ends_marked(path, tmp_path / path.name, ngrams) for path in paths)
-    results = [predict(train, test, slack=slack, timeout=None) for slack in range(4)]
-    tallies = [(result.tally.determined, result.tally.correct) for result in results]
-    assert (results[0].fitted_lines, tallies) == GEOQUERY[language, ngrams]
+    result, tallies = predict(train, test, slack=3, timeout=None), []
+    # One search gives every smaller slack too, since the margins are exact.
+    for slack in range(4):
+        firm = [pair for pair in zip(result.items, test, strict=True) if pair[0].margin > slack]
+        best = [(item.alternatives or [item.meaning])[0] == datum.meaning for item, datum in firm]
+        tallies.append((len(best), sum(best)))
+    assert (result.fitted_lines, tallies) == GEOQUERY[language, ngrams]
