@@ -85,7 +85,7 @@ class Solution(Result):
         if self.shares is not None:
             for row, (w, shares) in zip(rows, self.shares.items(), strict=True):
                 parts = [f"{z} {_ratio(share)}" for z, share in shares.items()]
-                row["shares"] = ", ".join(parts + ["?"] * (w in self.lexicon.partial))
+                row["shares"] = ", ".join([*parts, "?"] if w in self.lexicon.partial else parts)
         return rows
 
 

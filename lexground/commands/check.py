@@ -84,8 +84,9 @@ def sections(result: Identifiability, corpus: Corpus) -> Iterator[Section]:
 
 def _on_meanings(result: Identifiability, corpus: Corpus) -> str:
     ignored = f"ignoring {listing(corpus.ignored, most=3)}" if corpus.ignored else ""
-    if ignored and result.status in ("unique", "ambiguous"):
-        ignored += f" (which leaves {percent(result.covered or 0)} of sememe tokens)"
+    share = f"leaves {percent(result.covered or 0)} of sememe tokens"
+    if ignored and result.status != "inconsistent":
+        ignored += f" (which {share})"
     aligned = f"given {ALIGNMENT}, which --unit line forgets" if corpus.aligned else ""
     premises = granted(result.assume, result.known, ignored, aligned)
     kind = "scene" if corpus.scene else "candidate meaning" if corpus.uncertain else "meaning"
@@ -98,7 +99,10 @@ def _on_meanings(result: Identifiability, corpus: Corpus) -> str:
         return f"Undecided whether one map fits {data}{premises}."
     faults = {"not additive": result.non_additive, "against the premises": result.contradicted}
     where = "; ".join(f"{why}: {listing(z, most=4)}" for why, z in faults.items() if z)
-    return f"No map fits {data} on every sememe{premises} ({clip(where)}; see solve)."
+    return (
+        f"No map fits {data} on every sememe{premises} ({clip(where)}; see solve). "
+        f"That {share} covered."
+    )
 
 
 def _beyond_meanings(result: Identifiability, corpus: Corpus) -> str:

@@ -4,6 +4,7 @@ import argparse
 
 from lexground.commands import options
 from lexground.commands.answer import Answer, Exit
+from lexground.commands.premises import ignoring
 from lexground.commands.reading import add_corpora
 from lexground.formal.corpus import Corpus
 from lexground.reports.sections import Verdict
@@ -40,5 +41,7 @@ def run(arguments: argparse.Namespace, corpus: Corpus) -> Answer:
         verdict = Verdict("Nothing was written: the time ran out.")
         return Answer(result, [verdict], Exit.UNDECIDED, {"output": None})
     write_text(path, result.text)
-    verdict = Verdict(f"Wrote {path}, which is satisfiable iff {result.satisfiable_iff}.")
+    verdict = Verdict(
+        f"Wrote {path}, which is satisfiable iff {result.satisfiable_iff}{ignoring(corpus)}."
+    )
     return Answer(result, [verdict], extra={"output": path})

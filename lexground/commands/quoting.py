@@ -36,15 +36,19 @@ def glossed(record: Record, is_marked: Callable[[str, str], bool]) -> Glossed:
     return Glossed(tiers, is_marked, clip(" ".join(record.text[0].split()), 80))
 
 
-def datum(corpus: Corpus, index: int, marked: Collection[str] = ()) -> Cells:
+def datum(
+    corpus: Corpus, index: int, sememes: Collection[str] = (), morphemes: Collection[str] = ()
+) -> Cells:
     """Return a datum as the user wrote it or, if it is not just one line, as it was read."""
     line, record = int(corpus.lines[index]), None
-    sentence = quote(corpus.sentences, index, marked)
+    sentence = quote(corpus.sentences, index, morphemes)
     rows = range(corpus.offsets[index], corpus.offsets[index + 1])
-    meaning: object = Stack([quote(corpus.meanings, row, marked) for row in rows])
+    meaning: object = Stack([quote(corpus.meanings, row, sememes) for row in rows])
     if corpus.source and corpus.source.verbatim:
         sides = corpus.source.text[line - 1].strip().partition("\t")[::2]
-        sentence, meaning = (Quote(side.replace("\t", "  ").split(" "), marked) for side in sides)
+        sentence, meaning = map(
+            Quote, (side.replace("\t", "  ").split(" ") for side in sides), (morphemes, sememes)
+        )
     if corpus.aligned and corpus.records:
         whole, piece = corpus.records[corpus.record_of[index]], corpus[index]
         if len(whole.sentence) > len(piece.sentence):
@@ -53,13 +57,19 @@ def datum(corpus: Corpus, index: int, marked: Collection[str] = ()) -> Cells:
 
 
 def quoted(
-    title: str, corpus: Corpus, data: Sequence[int], marked: Collection[str], *, most: int = 12
+    title: str,
+    corpus: Corpus,
+    data: Sequence[int],
+    sememes: Collection[str] = (),
+    morphemes: Collection[str] = (),
+    *,
+    most: int = 12,
 ) -> Table[int]:
     """Return the data at these positions, to follow the sentence that speaks of them."""
     return Table(
         title,
         data,
-        lambda index: datum(corpus, index, marked),
+        lambda index: datum(corpus, index, sememes, morphemes),
         heading="",
         most=most,
         line=DATUM,

@@ -80,7 +80,7 @@ def failed_lines(result: NearlyBest, corpus: Corpus) -> Table[int]:
     """Return the lines that the best map fails, for a page."""
     failed = set(result.failed_lines)
     data = [index for index, line in enumerate(corpus.lines.tolist()) if line in failed]
-    return quoted("Lines that the best map fails", corpus, data, (), most=0)
+    return quoted("Lines that the best map fails", corpus, data, most=0)
 
 
 def margin_of(bounds: tuple[int, int], slack: int) -> str:

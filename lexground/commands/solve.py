@@ -136,17 +136,20 @@ def _verdict(result: Solution) -> Iterator[str]:
         return
     names = [z for conflict in result.conflicts for z in conflict.sememes]
     grounds = given(found, prior=bool(found.contradicted))
-    yield f"Inconsistent: no map fits{grounds}. In conflict: {listing(names)}."
     share = f"{percent(result.covered)} of sememe tokens"
+    yield (
+        f"Inconsistent: no map fits{grounds}. In conflict: {listing(names)}. "
+        f"That leaves {share} covered."
+    )
     if result.undecided_sememes and not result.additive_sememes:
-        yield f"The other sememes are undecided, so the answer covers {share}."
+        yield "The other sememes are undecided."
     elif result.undecided_sememes:
-        yield f"Some map fits {plural(len(result.additive_sememes), 'other sememe')} ({share})."
+        yield f"Some map fits {plural(len(result.additive_sememes), 'other sememe')}."
     elif result.additive_sememes:
         others = plural(len(result.additive_sememes), "sememe")
-        yield f"On the {others} covered ({share}), {_how_many(result)}{given(found)}."
+        yield f"On the {others} covered, {_how_many(result)}{given(found)}."
     else:
-        yield f"No sememe is left, so the answer covers {share} and says nothing of any morpheme."
+        yield "No sememe is left, so nothing is said of any morpheme."
 
 
 def _how_many(result: Solution) -> str:

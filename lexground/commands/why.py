@@ -78,8 +78,9 @@ def sections(result: Explanation, corpus: Corpus) -> Iterator[Section]:
     if result.status == "open":
         yield from _rivals(result, corpus)
     elif result.status not in ("possible", "undecided"):
-        marked = {result.morpheme, *result.meanings[0]}
-        yield quoted("The lines", corpus, result.data, marked, most=_ROWS)
+        yield quoted(
+            "The lines", corpus, result.data, result.meanings[0], [result.morpheme], most=_ROWS
+        )
         if result.lines and result.minimal:
             notes.append("None can be spared.")
         if strange := [z for z in result.meanings[0] if z not in corpus.meanings.index]:
@@ -170,12 +171,12 @@ def _with_slack(result: SlackExplanation, corpus: Corpus) -> Iterator[Section]:
             f"It also has {listing(others)}." if others else "",
         ]
     )
-    marked = {*rival.changes, rival.sememe}
     for title, data in (
         ("For it to win, these would have to be wrong", rival.data),
         ("It does better on", rival.mended_data),
     ):
-        yield replace(quoted(title, corpus, data, marked, most=_ROWS), heading=None)
+        lines = quoted(title, corpus, data, [rival.sememe], rival.changes, most=_ROWS)
+        yield replace(lines, heading=None)
     yield Terms(SLACK_TERMS)
 
 
