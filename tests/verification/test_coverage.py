@@ -45,7 +45,7 @@ def test_coverage_counts_tokens_and_finds_the_morphemes_beside_them():
 
 def test_a_morpheme_beside_a_conflict_is_never_empty_or_fixed(cli, clash):
     run = cli("solve", clash, "--list", 1, "--csv", "rows.csv", "--report", "page.html")
-    assert "80.0%" in run.out.splitlines()[1] and "Fixed (3 of 7" in run.out
+    assert "80.0%" in run.out.splitlines()[0] and "Fixed (3 of 7" in run.out
     assert "barks -> ?  (occurs with BARK)" in run.out and "dog -> {DOG} + ?" in run.out
     rows = Path("rows.csv").read_text()
     assert "barks,?,?,False" in rows and "dog,{DOG},{DOG} + ?,False" in rows
