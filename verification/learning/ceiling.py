@@ -2,8 +2,8 @@
 
 Whether a prefix fixes a morpheme is nearly always settled close to it. Take the data that hold some
 morphemes near it. If these alone fix it, so does the prefix. If it can vary while all other
-morphemes keep their meanings in one map that fits, the prefix leaves it open. That fails under
-`exclusive`, which ties distant morphemes.
+morphemes keep their meanings in one map that fits, the prefix leaves it open. Morphemes are near
+each other if they share a datum or, under `exclusive`, if one's datum shows the other's sememe.
 """
 
 from bisect import bisect_left
@@ -11,24 +11,22 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from lexground.formal.corpus import Corpus, Datum
 from lexground.formal.learners.factored.learner import Algorithm2
-from lexground.formal.lexicon import Entry, Prior
+from lexground.formal.lexicon import Entry, Lexicon, Prior
 from lexground.formal.meaning_map import MeaningMap
 from lexground.formal.multiset import Multiset
-from lexground.runtime.deadline import Cause, Deadline, Undecided
+from lexground.runtime.deadline import Deadline
 from lexground.runtime.workers import Progress, no_progress
 from lexground.solvers.components import portfolio
 from lexground.solvers.equivalence import EquivalenceClass
-from lexground.solvers.oracle import equivalence_class
 from lexground.solvers.presolve.bounds import presolve
 from lexground.solvers.presolve.equations import encode
 from lexground.solvers.presolve.split import components
-from lexground.solvers.system import Goal
-from lexground.verification.learning.matching import matched_at
 from lexground.verification.learning.runs import ordered
 from lexground.verification.learning.scoring import Ceiling, Truth
 
@@ -36,6 +34,14 @@ from lexground.verification.learning.scoring import Ceiling, Truth
 Remainder = tuple[Multiset, tuple[Multiset, ...]]
 
 _HOPEFUL_RADIUS = 2
+
+
+class _Question(NamedTuple):
+    """Can morpheme 0 leave its `meaning`, in a map that fits these data and entries?"""
+
+    remainders: tuple[Remainder, ...]
+    known: tuple[tuple[str, Entry], ...]
+    meaning: Multiset
 
 
 @dataclass(frozen=True)
@@ -65,65 +71,31 @@ class CeilingSearch:
 
     def __call__(self, order: int, deadline: Deadline, progress: Progress = no_progress) -> Ceiling:
         """Return the ceiling of one order. May raise `Undecided`."""
-        found, ceiling = self._search(ordered(self.corpus, self.seed, order), deadline), {}
-        for done, (w, length) in enumerate(found, 1):
+        text, ceiling = list(ordered(self.corpus, self.seed, order)), {}
+        known = _within_the_corpus(self.prior.known, self.corpus)
+        prefixes = _Prefixes(text, self.mu, known, self.prior.assume, deadline)
+        guesses = _guesses(
+            text, {w: self.mu[w] for w in prefixes.given}, self.prior.assume, deadline
+        )
+        for done, w in enumerate(
+            sorted(self.morphemes, key=lambda w: (guesses.get(w, len(text)), w)), 1
+        ):
+            length = prefixes.settle(w, guesses.get(w, len(text)))
             progress(done, len(self.morphemes))
             if w not in self.unknown:
                 ceiling[w] = length
         return ceiling
 
-    def _search(self, text: Corpus, deadline: Deadline) -> Iterator[tuple[str, int]]:
-        """Choose the quickest method that the prior allows."""
-        known, assume = self.prior.known, self.prior.assume
-        if not known.uncovered:
-            if "exclusive" not in assume and all(entry.fixed for entry in known.values()):
-                return self._locally(text, deadline)
-            if self.prior.one_to_one and not text.uncertain:
-                return matched_at(text, self.mu, known, self.morphemes, deadline)
-        return self._by_halving(text, deadline)
 
-    def _locally(self, corpus: Corpus, deadline: Deadline) -> Iterator[tuple[str, int]]:
-        text = list(corpus)
-        given = {w: self.mu[w] for w in self.prior.known if w in self.mu}
-        prefixes = _Prefixes(text, self.mu, given, self.prior.assume, deadline)
-        guesses = _guesses(text, given, self.prior.assume, deadline)
-        for w in sorted(self.morphemes, key=lambda w: (guesses.get(w, len(text)), w)):
-            yield w, prefixes.settle(w, guesses.get(w, len(text)))
-
-    def _by_halving(self, text: Corpus, deadline: Deadline) -> Iterator[tuple[str, int]]:
-        """Ask the oracle about whole prefixes, which is slow but suits any prior."""
-        fixed: dict[str, Multiset] = {}
-
-        def between(short: int, long: int, new: list[str]) -> Iterator[tuple[str, int]]:
-            if not new or long == short + 1:
-                fixed.update((w, self.mu[w]) for w in new)
-                yield from ((w, long) for w in new)
-                return
-            middle = (short + long) // 2
-            lexicon = self._entailed(text, middle, fixed, deadline)
-            early = {w: None for w in new if w in lexicon and lexicon[w].fixed}
-            yield from between(short, middle, list(early))
-            yield from between(middle, long, [w for w in new if w not in early])
-
-        return between(0, len(text), list(self.morphemes))
-
-    def _entailed(
-        self, text: Corpus, length: int, fixed: Mapping[str, Multiset], deadline: Deadline
-    ) -> Mapping[str, Entry]:
-        """Return what a prefix entails, given the meanings that a shorter one has `fixed`."""
-        prior, data = self.prior, np.arange(length)
-        if not prior.known.uncovered:
-            # A datum whose morphemes are all fixed has nothing more to say.
-            prior = Prior.of({**prior.known, **fixed}, prior.assume)
-            unfixed = np.array([w not in fixed for w in text.morphemes], dtype=np.int64)
-            data = np.flatnonzero(text.A[:length] @ unfixed)
-        if not len(data):
-            return {}
-        prefix = text.take(data)
-        found = equivalence_class(prefix, deadline, prior=prior, goal=Goal.BOUNDS, explain=False)
-        if not found.tight:
-            raise Undecided("a prefix was not settled", found.cause or Cause.TIME)
-        return found.lexicon
+def _within_the_corpus(known: Lexicon, corpus: Corpus) -> dict[str, Entry]:
+    """Return the entries on the corpus's sememes, with no limit on those that they do not cover."""
+    most = int(corpus.B.data.max(initial=0))
+    silent = Multiset({z: most for z in known.uncovered if z in corpus.meanings.index})
+    others = {*known.uncovered, *known.possible.symbols}.difference(corpus.sememes) | {*silent}
+    return {
+        w: Entry(e.necessary.without(others), e.possible.without(others) + silent)
+        for w, e in known.items()
+    }
 
 
 def _guesses(
@@ -144,14 +116,21 @@ class _Prefixes:
         self,
         text: Sequence[Datum],
         mu: MeaningMap,
-        given: Iterable[str],
+        known: Mapping[str, Entry],
         assume: Iterable[str],
         deadline: Deadline,
     ) -> None:
-        self._prior = Prior.of(None, assume)
+        self._known, self._assume = known, frozenset(assume)
         self._text, self._mu, self._deadline = text, mu, deadline
-        self._fixed_at = dict.fromkeys(given, 0)
-        self._solved: dict[tuple[tuple[Remainder, ...], Multiset], bool] = {}
+        self.given = [w for w, entry in known.items() if entry.fixed and w in mu]
+        self._fixed_at = dict.fromkeys(self.given, 0)
+        self._solved: dict[_Question, bool] = {}
+        self._owner: dict[str, str] = {}
+        self._reserved: set[str] = set()
+        if "exclusive" in self._assume:
+            self._owner = {z: w for w, entry in known.items() for z in entry.necessary}
+            self._reserved = set(self._owner)
+            self._owner |= {z: w for w, meaning in mu.items() for z in meaning}
         self._places: dict[str, list[int]] = defaultdict(list)
         for place, datum in enumerate(text):
             for w in datum.bag:
@@ -180,26 +159,45 @@ class _Prefixes:
         while True:
             self._deadline.check()
             data = self._data_with(near, length)
-            around = {v for d in data for v in d.bag if self._fixed_at.get(v, length + 1) > length}
+            around = {v for d in data for v in d.bag}
+            owners = {self._owner[z] for z in self._shown(data)}
+            around |= {v for v in owners if self._heard(v, length)}
+            around = {v for v in around if self._fixed_at.get(v, length + 1) > length}
+            varies = partial(self._varies, w, data, length)
             if around == near:
-                return not self._varies(w, data, near)
+                return not varies(near)
             either = radius >= _HOPEFUL_RADIUS
-            if (either or not expected) and self._varies(w, data, near):
+            if (either or not expected) and varies(near):
                 return False
-            if (either or expected) and not self._varies(w, data, around):
+            if (either or expected) and not varies(around):
                 return True
             near, radius = around, radius + 1
+
+    def _heard(self, w: str, length: int) -> bool:
+        return w in self._places and self._places[w][0] < length
+
+    def _shown(self, data: list[Datum]) -> set[str]:
+        """Return the sememes of these data that `exclusive` gives to one morpheme."""
+        if not self._owner:
+            return set()
+        return {z for d in data for meaning in d.meanings for z in meaning if z in self._owner}
 
     def _data_with(self, morphemes: Iterable[str], length: int) -> list[Datum]:
         runs = (self._places[w] for w in morphemes)
         places = {place for run in runs for place in run[: bisect_left(run, length)]}
         return [self._text[place] for place in sorted(places)]
 
-    def _varies(self, w: str, data: list[Datum], free: Container[str]) -> bool:
+    def _varies(self, w: str, data: list[Datum], length: int, free: Container[str]) -> bool:
         """Say whether some map fits the data, differs from μ at w, and only at `free` morphemes."""
+        taken = {
+            z
+            for z in self._shown(data)
+            if self._owner[z] not in free
+            and (z in self._reserved or self._heard(self._owner[z], length))
+        }
         remainders: dict[Remainder, None] = {}
         for datum in data:
-            bag, meanings = remainder = self._remainder(datum, free)
+            bag, meanings = remainder = self._remainder(datum, free, taken)
             alone = bag.keys() == {w} and len(meanings) == 1 and not datum.scene
             if alone or (w in bag and not any(meanings)):
                 return False
@@ -207,28 +205,30 @@ class _Prefixes:
         # Two morphemes that always go together can trade meanings, or with nothing assumed a
         # single sememe, and that needs no solver.
         for v in next(bag for bag, _ in remainders if w in bag).keys() - {w}:
-            can_trade = self._mu[w] != self._mu[v] or (self._mu[w] and not self._prior)
-            if can_trade and all(bag[v] == bag[w] for bag, _ in remainders):
+            can_trade = self._mu[w] != self._mu[v] or (self._mu[w] and not self._assume)
+            unbound = w not in self._known and v not in self._known
+            if can_trade and unbound and all(bag[v] == bag[w] for bag, _ in remainders):
                 return True
-        question = renamed, meaning = _renamed(remainders, w, self._mu[w])
+        question = _renamed(remainders, w, self._mu[w], self._known)
         if question not in self._solved:
-            corpus = Corpus.from_candidates(renamed, scene=data[0].scene)
-            self._solved[question] = any(
-                _escapes(corpus, self._prior, "0", meaning, self._deadline)
-            )
+            corpus = Corpus.from_candidates(question.remainders, scene=data[0].scene)
+            prior = Prior(Lexicon.of(dict(question.known)), self._assume)
+            escapes = _escapes(corpus, prior, "0", question.meaning, self._deadline)
+            self._solved[question] = any(escapes)
         return self._solved[question]
 
-    def _remainder(self, datum: Datum, free: Container[str]) -> Remainder:
+    def _remainder(self, datum: Datum, free: Container[str], taken: set[str]) -> Remainder:
         bag = Multiset({w: copies for w, copies in datum.bag.items() if w in free})
         if datum.scene:
-            return bag, datum.meanings
+            return bag, tuple(scene.without(taken) for scene in datum.meanings)
         given = self._mu(datum.bag - bag)
-        return bag, tuple(m - given for m in datum.meanings if given <= m)
+        left = (m - given for m in datum.meanings if given <= m)
+        return bag, tuple(m for m in left if taken.isdisjoint(m))
 
 
 def _renamed(
-    remainders: Iterable[Remainder], w: str, meaning: Multiset
-) -> tuple[tuple[Remainder, ...], Multiset]:
+    remainders: Iterable[Remainder], w: str, meaning: Multiset, known: Mapping[str, Entry]
+) -> _Question:
     """Number the symbols as they appear, with w as 0, so that like questions are solved once."""
     morphemes, sememes = {w: "0"}, dict[str, str]()
 
@@ -236,10 +236,16 @@ def _renamed(
         return Multiset({names.setdefault(s, str(len(names))): n for s, n in bag.items()})
 
     meaning = numbered(meaning, sememes)
-    return tuple(
+    data = tuple(
         (numbered(bag, morphemes), tuple(numbered(m, sememes) for m in meanings))
         for bag, meanings in remainders
-    ), meaning
+    )
+    entries = tuple(
+        (name, Entry(numbered(known[v].necessary, sememes), numbered(known[v].possible, sememes)))
+        for v, name in morphemes.items()
+        if v in known
+    )
+    return _Question(data, entries, meaning)
 
 
 def _escapes(

@@ -128,9 +128,8 @@ def test_the_ceiling_under_a_prior_equals_brute_force(assume):
     assert compared > 5
 
 
-@pytest.mark.parametrize("assume", ["one-to-one", "nonempty", "single"])
-def test_the_ceiling_under_an_assumption_needs_no_whole_prefix(assume, monkeypatch):
-    monkeypatch.delattr(ceiling.CeilingSearch, "_by_halving")
+@pytest.mark.parametrize("assume", ["one-to-one", "exclusive", "nonempty", "single"])
+def test_the_ceiling_under_a_prior_equals_the_oracle_on_every_prefix(assume):
     rng, latest = Random(0), set()
     for i in range(30 if assume == "one-to-one" else 6):
         scene, pairs = i % 3 > 0, []
@@ -141,7 +140,7 @@ def test_the_ceiling_under_an_assumption_needs_no_whole_prefix(assume, monkeypat
         corpus = Corpus.from_pairs(pairs, scene=scene)
         bounded = Entry(Multiset(), Multiset(["o1", "o2", "o7"]))
         known = {"w0": "o0", "unheard": "o8"} if i % 2 else {}
-        if known and assume == "one-to-one":
+        if known:
             known["w1"] = bounded
         prior, expected = Prior.of(known, assume), {}
         for length in range(len(corpus), 0, -1):
