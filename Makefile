@@ -1,13 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# An older wheel of Z3 is better than compiling the newest.
+export PIP_PREFER_BINARY := 1
 
 .PHONY: demo test figures test-versions lint benchmarks
 
 demo: .venv/installed
-	$(BIN)/lexground solve examples/pets.tsv
+	$(BIN)/lexground solve examples/noisy.tsv --slack 1
 
 test: .venv/installed-test
-	$(BIN)/pytest -n auto --dist worksteal
+	$(BIN)/pytest -n auto --dist worksteal -rs
 
 # The accuracy figures that the manual states. They need the real corpora.
 figures: .venv/installed-test

@@ -143,17 +143,18 @@ def test_a_partial_entry_says_so_in_json():
 @pytest.mark.figures
 def test_nearly_every_morpheme_is_fixed_rightly_despite_wrong_lines():
     corpus, truth = with_wrong_lines((10_000, 2000, 1000), seed=0)
-    assert round(solve(corpus).covered, 2) == 0.0
+    assert round(solve(corpus).covered, 2) == 0.04
     fixed = {w: e.necessary for w, e in solve(corpus, slack=1).lexicon.items() if e.fixed}
     assert (len(fixed), len(corpus.morphemes)) == (1971, 1998)
     assert all(meaning == truth[w] for w, meaning in fixed.items())
 
 
-# For each slack from 0, the test sentences that are determined, and those that are right.
+# The training lines that the best map fits. Then, for each slack from 0, the test sentences that
+# are determined, and those that are right.
 GEOQUERY = {
-    ("en", 2): (551, []),
-    ("de", 2): (0, []),
-    ("en", 1): (0, []),
+    ("en", 2): (551, [(192, 177), (153, 150), (114, 113), (97, 96)]),
+    ("de", 2): (545, [(146, 130), (102, 96), (80, 75), (57, 55)]),
+    ("en", 1): (313, [(255, 120), (218, 105), (195, 97), (157, 89)]),
 }
 
 
