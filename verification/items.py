@@ -1,10 +1,10 @@
 """The verdicts on test sentences: held and scored in arrays, and then spelt out as items."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import chain
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -29,8 +29,10 @@ class PredictedItem:
     A `determined` one has a `meaning`. If the test file has one too, it is `correct` or else has
     the `expected` one beside it. An `ambiguous` one has two `alternatives`, and an `unseen` one
     names the morphemes that training lacks. An `uncovered` one has none of the covered sememes, so
-    it is scored only if the test file gives it one. A `guess`, like the `glosses` of its tokens,
-    is only that.
+    it is scored only if the test file gives it one. A `guess` is only that.
+
+    So are the `glosses` that interlinear training suggests for the sentence's `morphemes`, among
+    which a whole word may have been cut. `confidences` estimates the chance that each is right.
     """
 
     line: int
@@ -43,6 +45,8 @@ class PredictedItem:
     guess: Multiset | None = None
     expected: Multiset | None = None
     glosses: tuple[str | None, ...] | None = None
+    confidences: tuple[float | None, ...] | None = None
+    morphemes: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -60,7 +64,8 @@ class MarginItem(PredictedItem):
 
 def written_guess(item: PredictedItem) -> str:
     """Return an item's guess as text, with `?` for what it does not even guess at."""
-    return written(item.guess or EMPTY, bool(item.unseen) or not item.guess)
+    partial = bool(item.unseen) if item.glosses is None else None in item.glosses
+    return written(item.guess or EMPTY, partial or not item.guess)
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +113,23 @@ class GlossScore:
     right: int
 
 
+@dataclass(frozen=True, slots=True)
+class HeldOutScore:
+    """Training `tokens` that were judged by other passages, those `guessed`, and those `right`."""
+
+    tokens: int
+    guessed: int
+    right: int
+
+
+class TokenGuesses(NamedTuple):
+    """The fields of an item that interlinear training gives."""
+
+    glosses: tuple[str | None, ...]
+    confidences: tuple[float | None, ...]
+    morphemes: tuple[str, ...]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Verdicts:
     """A verdict for each datum of `test`, whose `status` is a position in `STATUSES`.
@@ -125,7 +147,7 @@ class Verdicts:
     aside: tuple[str, ...]
     guesses: Sequences | None = None
     guessed: Mask = field(default_factory=lambda: np.zeros(0, dtype=bool))
-    glossary: Mapping[str, str] | None = None
+    token_guesses: Sequence[TokenGuesses] | None = None
     margins: Ints | None = None
     slack: int = 0
 
@@ -151,10 +173,8 @@ class Verdicts:
         }
 
     def _item(self, i: int, meaning: Multiset, guess: Any) -> PredictedItem:
-        test, status, glosses = self.test, self.status[i], None
+        test, status = self.test, self.status[i]
         scored, wrong, nearest, _ = self._comparison
-        if self.glossary is not None:
-            glosses = tuple(map(self.glossary.get, test.sentences.tokens(i)))
         kind: Callable[..., PredictedItem] = PredictedItem
         if self.margins is not None:
             low, high = self.margins[i].tolist()
@@ -174,7 +194,7 @@ class Verdicts:
             test.categories[i] if test.categories else None,
             guess if self.guesses and self.guessed[i] else None,
             test.meanings.bag(nearest[i]).without(self.aside) if wrong[i] else None,
-            glosses,
+            *(self.token_guesses[i] if self.token_guesses else ()),
         )
 
     @cached_property
@@ -286,6 +306,9 @@ class ScoredItems(Result):
                 row["margin at least"], row["margin at most"] = item.margin_bounds
             if item.glosses is not None:
                 row["guessed glosses"] = " ".join(gloss or "?" for gloss in item.glosses)
+                row["morphemes"] = " ".join(item.morphemes or ())
+                chances = ("?" if c is None else f"{c:.2f}" for c in item.confidences or ())
+                row["confidences"] = " ".join(chances)
             rows.append(row)
         return rows
 

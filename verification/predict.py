@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from lexground.formal.corpus import Corpus
+from lexground.formal.interlinear import Record
 from lexground.formal.lexicon import Entry, Known, Prior
 from lexground.formal.meaning_map import MeaningMap
 from lexground.formal.multiset import Multiset
@@ -32,6 +33,7 @@ from lexground.verification.items import (
     UNSEEN,
     GlossScore,
     GuessScore,
+    HeldOutScore,
     ScoredItems,
     Verdicts,
     applied,
@@ -53,8 +55,11 @@ class Prediction(ScoredItems):
     """What training determines about each test sentence, on all sememes but `ignored_sememes`.
 
     Those sememes make up the share `covered` of the sememe tokens in the test meanings, or in
-    training if there are none. `cause` says why some item is undecided. `glossary` has the gloss
-    that is guessed for each test morpheme, if training is interlinear text.
+    training if there are none. `cause` says why some item is undecided.
+
+    With guesses from interlinear text, `gloss_score` checks them against the test file, and
+    `held_out` says how often such guesses were right within training. `glossed` has the test
+    records with them, for `write_glossed`, and `glossary` each morpheme's most frequent one.
     """
 
     covered: float
@@ -65,7 +70,9 @@ class Prediction(ScoredItems):
     assume: tuple[str, ...]
     guess_score: GuessScore | None
     gloss_score: GlossScore | None
+    held_out: HeldOutScore | None
     glossary: Mapping[str, str] | None = field(repr=False)
+    glossed: tuple[Record, ...] = field(repr=False, metadata=HIDDEN)
     # The test corpus as it was given. `test` has one datum for each item.
     asked: Corpus = field(repr=False, compare=False, metadata=HIDDEN)
     factored: EquivalenceClass = field(repr=False, compare=False, metadata=HIDDEN)
@@ -84,7 +91,7 @@ def predict(
     """Say, for each test sentence, whether every map that fits `train` gives it one meaning.
 
     With `fit`, the best-fitting map adds a guess wherever the exact answer is silent. If `train`
-    is interlinear text, that guess is each token's commonest gloss.
+    is interlinear text, that guess is each token's likeliest gloss in its context.
 
     With `slack`, the maps are all those whose cost is at most that much above the least.
     """
@@ -99,12 +106,11 @@ def predict(
     exact = deadline.share(_FOR_EXACT_ANSWERS) if fit else deadline
     found = equivalence_class(train, exact, prior=prior, goal=Goal.FEASIBILITY, explain=False)
     items, cause = _items(found, test, exact)
-    glosses = None
+    text = None
     if fit:
-        from lexground.verification.guesses import gloss_score, with_guesses
+        from lexground.verification.guesses import with_guesses
 
-        items = with_guesses(items, found, train, deadline)
-        glosses = gloss_score(items.glossary, test)
+        items, text = with_guesses(items, found, train, deadline)
     measured = test if test.has_meanings else train
     return Prediction(
         covered=0.0 if found.vacuous else covered(measured, unanswered(found)),
@@ -114,8 +120,10 @@ def predict(
         additive_sememes=found.additive,
         assume=tuple(sorted(prior.assume)),
         guess_score=items.guess_score(),
-        gloss_score=glosses,
-        glossary=items.glossary,
+        gloss_score=text.score if text else None,
+        held_out=text.held_out if text else None,
+        glossary=text.glossary if text else None,
+        glossed=text.records if text else (),
         asked=asked,
         factored=found,
         **items.scored(),

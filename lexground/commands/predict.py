@@ -6,10 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from lexground.commands import options
+from lexground.commands import glossing, options
 from lexground.commands.answer import Answer, Exit
 from lexground.commands.certificate import add_certificate, write_certificate
 from lexground.commands.glossary import PARTIAL
+from lexground.commands.glossing import out_of
 from lexground.commands.premises import given, holds, left_out, only, premises, unfinished
 from lexground.commands.quoting import quote
 from lexground.commands.reading import add_corpora
@@ -26,7 +27,7 @@ from lexground.commands.slack import (
 from lexground.formal.corpus import Corpus
 from lexground.formal.multiset import EMPTY, Multiset, written
 from lexground.formats.filling import write_glossed
-from lexground.reports.cells import Glossed, Keywords, Link, Quote
+from lexground.reports.cells import Keywords, Link, Quote
 from lexground.reports.figure import Figure
 from lexground.reports.palette import ABSENT, ALERT, ASIDE, DARK, LIGHT, MEDIUM, UNDECIDED, Fill
 from lexground.reports.panels import by_category, count_outcomes
@@ -85,7 +86,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace, train: Corpus, test: Corpus) -> Answer:
-    if arguments.output and not (arguments.fit and train.aligned and test.records):
+    if arguments.output and not (
+        arguments.fit and train.aligned and test.records and not train.scene
+    ):
         raise InputError(
             "--output fills in the glosses of interlinear text, so it needs --fit, two interlinear "
             "files and a --unit other than line; for a table of the answers, use --csv"
@@ -107,7 +110,7 @@ def run(arguments: argparse.Namespace, train: Corpus, test: Corpus) -> Answer:
     exit = Exit.UNDECIDED if result.cause or result.factored.vacuous else Exit.ANSWERED
     answer = Answer(result, sections(result), exit)
     if arguments.output:
-        write_glossed(arguments.output, test, result.glossary or {})
+        write_glossed(arguments.output, test, result.glossed)
         answer = answer.adding(Text([f"Wrote {arguments.output}, with missing glosses guessed."]))
     return write_certificate(arguments, answer, train, test)
 
@@ -122,7 +125,7 @@ def sections(result: Prediction) -> Iterator[Section]:
     if result.glossary is None:
         yield _some(result, "Guesses", result.verdicts.guessed, "{guess, not proved}")
     else:
-        yield _glosses(result)
+        yield from glossing.sections(result)
     yield _every_item(result)
     yield Table("Sememes not covered", ({"sememe": z} for z in result.ignored_sememes), most=0)
     yield Terms(_TERMS | PARTIAL if result.ignored_sememes else _TERMS)
@@ -162,16 +165,10 @@ def _outcomes(result: ScoredItems, train: Corpus) -> Iterator[Section]:
     yield _some(result, "Ambiguous", items.status == AMBIGUOUS, "{meaning}")
 
 
-def _tokens_guessed(result: Prediction) -> str:
-    tokens, glossary = result.test.A.sum(axis=0).tolist(), result.glossary or {}
-    guessed = sum(n for w, n in zip(result.test.morphemes, tokens, strict=True) if w in glossary)
-    return f"Guessed, not proved: a gloss for {_out_of(guessed, sum(tokens))} test tokens."
-
-
 def _verdict(result: Prediction) -> Iterator[str]:
     found, tally = result.factored, result.tally
     if result.glossary is not None:
-        yield _tokens_guessed(result)
+        yield from glossing.verdict(result)
     scope = only(found, result.covered) + given(found)
     if tally.uncovered and not (tally.determined or tally.ambiguous or tally.scored):
         share = f"{percent(result.covered)} of sememe tokens are covered"
@@ -189,7 +186,7 @@ def _verdict(result: Prediction) -> Iterator[str]:
 def _how_many(result: ScoredItems, scope: str) -> str:
     tally, empty = result.tally, sum(item.meaning == EMPTY for item in result.items)
     blank = f", {empty:,} of them as meaning nothing" if empty else ""
-    return f"Determined: {_out_of(tally.determined, tally.total)} test sentences{blank}{scope}."
+    return f"Determined: {out_of(tally.determined, tally.total)} test sentences{blank}{scope}."
 
 
 def _scores(result: ScoredItems, scope: str) -> Iterator[str]:
@@ -203,24 +200,17 @@ def _scores(result: ScoredItems, scope: str) -> Iterator[str]:
         right = "Within their scenes" if result.test.scene else "Right"
         if refuted:
             which = f"scored, of which {refuted:,} should have a sememe that training rules out"
-        yield f"{right}: {_out_of(tally.correct, tally.scored)} {which}{scope}."
+        yield f"{right}: {out_of(tally.correct, tally.scored)} {which}{scope}."
     if rest := [f"{n:,} {words}" for key, words in _THE_REST.items() if (n := getattr(tally, key))]:
         yield f"{'The rest' if tally.determined else 'Test sentences'}: {', '.join(rest)}."
 
 
 def _guess_scores(result: Prediction) -> Iterator[str]:
-    if glosses := result.gloss_score:
-        right = _out_of(glosses.right, glosses.tokens)
-        yield f"Guessed glosses, which prove nothing: right for {right} glossed tokens."
-    elif score := result.guess_score:
+    if (score := result.guess_score) and not result.gloss_score:
         yield (
             f"With guesses, which prove nothing: F = {score.f:.3f}; {score.matched:,} sememe "
             f"tokens match, of {score.guessed:,} guessed and {score.expected:,} expected."
         )
-
-
-def _out_of(part: int, whole: int) -> str:
-    return f"{part:,} of {whole:,} ({percent(part / max(whole, 1))})"
 
 
 def _category(result: ScoredItems, name: str) -> Cells:
@@ -300,20 +290,6 @@ def _some(result: ScoredItems, title: str, chosen: Mask, answer: str) -> Table[i
     line = "line {line}: {sentence}", f"  ->  {answer}"
     indices = np.flatnonzero(chosen).tolist()
     return Table(title, indices, partial(_item, result), most=_SHOWN, line=line, excerpt=True)
-
-
-def _glosses(result: Prediction) -> Table[int]:
-    """Return the sentences with each token above its guess, those without glosses first."""
-
-    def row(index: int) -> Cells:
-        item, tokens = result.items[index], result.test.sentences.tokens(index)
-        words = [[(w, gloss or "?")] for w, gloss in zip(tokens, item.glosses or (), strict=False)]
-        return {"line": item.line, "sentence": Glossed(words, lambda _, gloss: gloss == "?")}
-
-    key = "Guesses: each token's commonest gloss in training, or ? if it has none."
-    indices = np.argsort(result.verdicts.glossed, kind="stable").tolist()
-    line = "line {line}:", "{sentence}"
-    return Table("Guessed glosses", indices, row, note=key, heading=key, most=_SHOWN, line=line)
 
 
 def _determined(result: ScoredItems) -> dict[bool | None, Fill]:

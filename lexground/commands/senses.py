@@ -29,7 +29,7 @@ _TERMS = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_corpora(parser, corpus="sentences with their meanings")
-    options.add_common(parser, run)
+    options.add_common(parser, run, unread=["scene"])
     parser.add_argument(
         "--likeliest",
         action="store_true",

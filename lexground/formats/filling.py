@@ -52,10 +52,14 @@ class Filler:
     """Hands out the guesses for one record, as its tiers are passed to `filled` in order.
 
     `record` is as it was read, and `guessed` has the same words. Unless `segmented`, each word is
-    one morpheme. `cut` says whether some word has been given morphemes that the file lacks.
+    one morpheme. `cut` says whether some word has been given morphemes that the file lacks. With
+    `apart`, its affixes are written apart if training's are.
     """
 
-    def __init__(self, record: Record, guessed: Record, *, segmented: bool = True) -> None:
+    def __init__(
+        self, record: Record, guessed: Record, *, segmented: bool = True, apart: bool = False
+    ) -> None:
+        self._apart = apart
         self._segmented, self._lines_up, self.cut = segmented, record.unit != "line", False
         self._next: deque[tuple[Tokens, Tokens]] = deque()
         words = zip(record.morphemes, guessed.morphemes, guessed.glosses, strict=True)
@@ -100,7 +104,7 @@ class Filler:
             if not all(missing):
                 return upper, lower
             self.cut = True
-            return _joined(cut, cut), _joined(cut, glosses)
+            return _joined(cut, cut, self._apart), _joined(cut, glosses, self._apart)
         new = list(map(self._gloss, forms))
         if not self._segmented:
             return upper, (all(missing) and new[0]) or lower or GAP
@@ -127,10 +131,10 @@ class Filler:
         )
 
 
-def _joined(forms: Tokens, tokens: Tokens) -> str:
-    """Return a word's morphemes, or their glosses, joined or apart as training writes them."""
-    if not any(map(is_affix, forms)):
-        return "-".join(token or GAP for token in tokens)
+def _joined(forms: Tokens, tokens: Tokens, apart: bool) -> str:
+    """Return a word's morphemes, or their glosses, joined unless they are to be marked `apart`."""
+    if not (apart and any(map(is_affix, forms))):
+        return "-".join(token.strip(BOUNDARIES) or GAP for token in tokens)
     return " ".join(
         form.replace(form.strip(BOUNDARIES), token.strip(BOUNDARIES) or GAP, 1)
         for form, token in zip(forms, tokens, strict=True)

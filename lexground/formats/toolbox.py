@@ -287,7 +287,7 @@ def _filled(
     for entry, record in zip(_entries(_fields(text), markers), records, strict=True):
         if record is None:
             continue
-        filler = Filler(record, next(guesses))
+        filler = Filler(record, next(guesses), apart=True)
         if record.unit != "line" and not record.glossed:
             for bundle in entry.bundles:
                 changed |= _filled_bundle(text, bundle, markers, padding, filler)

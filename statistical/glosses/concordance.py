@@ -63,7 +63,7 @@ class Concordance:
     @classmethod
     def of(cls, records: Sequence[Record], ignored: Container[str] = ()) -> "Concordance":
         running, morphemes = RunningText.of([record.morphemes for record in records])
-        glosses, gloss = coded(chain.from_iterable(map(_aligned_glosses, records)))
+        glosses, gloss = coded(chain.from_iterable(map(aligned_glosses, records)))
         unaligned = [
             part
             for record, first in zip(records, running.line_starts.tolist(), strict=False)
@@ -138,7 +138,7 @@ class Concordance:
         return order[np.diff(tier.of_pair[order], prepend=-1) > 0]
 
 
-def _aligned_glosses(record: Record) -> Iterable[str]:
+def aligned_glosses(record: Record) -> Iterable[str]:
     """Return a gloss for each morpheme, which is "" in a word that does not line up."""
     if record.unit == "morpheme":
         return chain.from_iterable(record.glosses)

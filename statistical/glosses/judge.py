@@ -29,6 +29,9 @@ Kind = Literal[
 # The least suspicion that is listed. More is asked where no other gloss can be suggested, and more
 # again of a pair seen twice, which is usually a sense.
 _LISTED, _LISTED_WITHOUT_GUESS, _LISTED_TWICE = 0.005, 0.1, 0.5
+# A morpheme seen once may well be new, so its slip must explain it so many times better than that.
+# In a long text `_LISTED` asks as much, but a short one is expected to have slips more densely.
+_EVIDENCE = 20
 # Of two spellings, one is called the error only if it is this much more suspect than the other.
 _CLEARLY = 4
 
@@ -96,15 +99,30 @@ class Judge:
         for first, end, step, odds in self._runs:
             rarest = rarity[first:end].min()
             if rarest <= RARE and _chance(odds) >= (_LISTED if rarest == 1 else _LISTED_TWICE):
-                guess = text.glosses.spelt(np.roll(np.arange(first, end), step).tolist())
+                guess = [*text.glosses.spelt(np.roll(np.arange(first, end), step).tolist())]
+                # The gloss that is left over may belong nowhere.
+                bare = 0 if step > 0 else -1
+                token = range(first, end)[bare]
+                if guess[bare] not in self._rivals.of(int(text.at[token])):
+                    guess[bare] = self._meant(token) or guess[bare]
                 kind: Kind = "swapped glosses" if end - first == 2 else "shifted glosses"
-                yield Explanation(_chance(odds), kind, first, end, guess)
+                yield Explanation(_chance(odds), kind, first, end, tuple(guess))
+
+    def _meant(self, token: int) -> str | None:
+        """Return the likeliest gloss for a token, if its morpheme has another."""
+        text = self._text
+        usual = self.usual[text.morphemes.code[token]]
+        other = (
+            text.glosses.symbols[text.glosses.of_pair[usual]] if usual != text.pair[token] else None
+        )
+        return self._rivals.best.get(int(text.at[token]), other)
 
     def _of_tokens(self) -> Iterator[Explanation]:
         text, at, odds = self._text, self._odds.suspects, self._single.copy()
         odds[1:] *= self._doubted[at]
         suspicion, best = 1 - 1 / (1 + odds.sum(axis=0)), odds.argmax(axis=0)
         least = np.where(self._alone[at] & (best == 2), _LISTED_WITHOUT_GUESS, _LISTED)
+        least[self._alone[at]] = least[self._alone[at]].clip(_chance(_EVIDENCE * self._odds.rate))
         least[text.count[text.pair[at]] > 1] = _LISTED_TWICE
         rare: dict[tuple[int, int], list[int]] = {}
         for i, t in enumerate(at.tolist()):
@@ -112,9 +130,7 @@ class Judge:
         for i in np.flatnonzero(suspicion >= least).tolist():
             t, chance = int(at[i]), float(suspicion[i])
             if best[i] == 2:
-                usual = self.usual[text.morphemes.code[t]]
-                other = usual != text.pair[t] and text.glosses.symbols[text.glosses.of_pair[usual]]
-                guess = self._rivals.best.get(int(text.at[t])) or other
+                guess = self._meant(t)
                 yield Explanation(chance, "wrong gloss", t, t + 1, (guess,) if guess else None)
                 continue
             side, typos = int(best[i]), self._typos[best[i]]

@@ -21,11 +21,11 @@ from lexground.statistical.glosses.proposals import first_options, next_options
 from lexground.statistical.glosses.settling import settle
 from lexground.statistical.glosses.sinkhorn import OptionTable
 
-_REVISIONS = 2
 _NATS_PER_SENSE = 8
-# Whether each stage uses the cues. Negligible options are dropped after each.
+# Whether each stage uses the cues. Negligible options are dropped after each. A revision starts
+# from a tagging that is mostly right, so it can use them at once.
 _STAGES = (False, False, True, True)
-_LATER_STAGES = (True, True)
+_REVISING_STAGES = (True, True)
 _SWEEPS = 5
 _LAST_STEPS = 20
 _NEGLIGIBLE = 1e-4
@@ -67,12 +67,7 @@ def _search(
         options, scores = first_options(tokens, deadline)
         latest = _infer(options, scores + size_scores(tokens, options.size), _STAGES, rng, deadline)
         best = min(latest, best, key=surprise)
-        for _ in range(_REVISIONS):
-            latest = _revised(tokens, best, rng, deadline)
-            if surprise(latest) > surprise(best):
-                break
-            best = latest
-        return best, None
+        return min(_revised(tokens, best, rng, deadline), best, key=surprise), None
     return best, Cause.TIME
 
 
@@ -91,7 +86,7 @@ def _revised(
     return _infer(
         options,
         _Scorer(options).scores(chosen.astype(float), cues=False),
-        _LATER_STAGES,
+        _REVISING_STAGES,
         rng,
         deadline,
     )

@@ -23,6 +23,8 @@ from lexground.statistical.glosses.spelling import Edit, Spelling, edit, resembl
 
 # Slips of one kind for each token. A short text is taken to have half a slip of each kind more.
 _RATE = 2e-4
+# Longer shifts for each swap.
+_SHIFTS = 0.1
 # A pair seen n times is expected this much less than n times more.
 _DISCOUNT = 0.4
 # A spelling is compared with so many of the commonest that have the same partner.
@@ -63,7 +65,7 @@ class Odds:
     """The odds of each kind of slip, for the `suspects`: the tokens of rare pairs."""
 
     def __init__(self, text: Concordance) -> None:
-        self._text, self._rate = text, _RATE + 0.5 / len(text)
+        self._text, self.rate = text, _RATE + 0.5 / len(text)
         self.suspects = np.flatnonzero(text.count[text.pair] <= RARE)
         self._counts = csr_array((text.count, (text.morphemes.of_pair, text.glosses.of_pair)))
         forms, glosses = (self._tokens(tier)[tier.of_pair] > 1 for tier in self._tiers)
@@ -84,17 +86,17 @@ class Odds:
         drawn = (glosses.others / len(text) + 1 / len(text.glosses.symbols)) / 2
         drawn = np.where(glosses.others > 0, drawn, _WRONG_AND_NEW)
         # However short the text, nothing in it contradicts the only gloss of a morpheme.
-        rate = np.where(forms.others > 0, self._rate, _RATE)
+        rate = np.where(forms.others > 0, self.rate, _RATE)
         odds: Floats = rate * source * drawn / (self._expected * rivals.lift_of_written[at])
         return odds / np.where(self._resembles, _RESEMBLANCE, 1)
 
     def displaced(self, step: int) -> Iterator[Run]:
-        """Return the runs whose glosses belong to the next (1) or the last (-1) morpheme.
+        """Return the runs whose rare glosses belong to the next (1) or the last (-1) morpheme.
 
         The gloss that is left over goes to the other end, so a run of two is a swap.
         """
-        text, every = self._text, np.arange(len(self._text))
-        here = every[text.follows[every + (step > 0)]]
+        text = self._text
+        here = self.suspects[text.follows[self.suspects + (step > 0)]]
         gain = np.zeros(len(text))
         gain[here] = np.log(self._expect(here + step, here) / self._expect(here, here))
         moves = np.zeros(len(text), dtype=bool)
@@ -105,7 +107,7 @@ class Odds:
         bare, spare = (first, end - 1) if step > 0 else (end - 1, first)
         gains = np.diff(np.concatenate([[0], gain.cumsum()])[edges])[::2]
         gains += np.log(self._expect(bare, spare) / self._expect(spare, spare))
-        odds = self._rate * np.exp(gains.clip(max=100))
+        odds = self.rate * np.where(end - first > 2, _SHIFTS, 1) * np.exp(gains.clip(max=100))
         return map(Run, first.tolist(), end.tolist(), repeat(step), odds.tolist())
 
     def copied(self) -> tuple[Ints, float]:
@@ -161,7 +163,7 @@ class Odds:
                 if new[i]:
                     rightly = spelling.as_new_symbol(right, names[pair[1]], change)
                 odds[i] = counts[rank] * spelling.as_error(right, change) / rightly
-        return Typos(self._rate * odds / self._expected, meant)
+        return Typos(self.rate * odds / self._expected, meant)
 
     def _expect(self, form_of: Ints, gloss_of: Ints) -> Floats:
         """Return how often the other tokens expect one token's form with another's gloss.

@@ -2,57 +2,65 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 
 from lexground.formal.interlinear import Record, Tokens, unmarked
 
-
-def segmented(train: Iterable[Record], new: Sequence[Record]) -> list[Record]:
-    """Return the new records with those words cut that no one has analysed and training shows."""
-    if all(all(record.analysed) for record in new):
-        return list(new)
-    cuts = _cuts(train)
-    return [_cut(record, cuts) for record in new]
+# The weight of all the analyses that a word has not had yet, against 1 for each token.
+_NOVELTY = 0.1
 
 
-def _cuts(train: Iterable[Record]) -> dict[str, Tokens]:
-    """Return each word's commonest analysis, under its spelling and its morphemes run together."""
-    counts = Counter(
-        (spelt, word)
-        for record in train
-        for spelt, word, analysed in zip(
-            record.spelt or ("",) * len(record.morphemes),
-            record.morphemes,
-            record.analysed or (True,) * len(record.morphemes),
-            strict=True,
+class Segmenter:
+    """Knows the analyses of training's words, by their spelling in the running text."""
+
+    def __init__(self, train: Iterable[Record]) -> None:
+        self._train = train
+
+    @cached_property
+    def _analyses(self) -> dict[str, Counter[Tokens]]:
+        words = Counter(
+            word
+            for record in self._train
+            for word in zip(
+                record.spelt or ("",) * len(record.morphemes),
+                record.morphemes,
+                record.analysed or (True,) * len(record.morphemes),
+                strict=True,
+            )
         )
-        if analysed
-    )
-    analyses = defaultdict[str, Counter[Tokens]](Counter)
-    for (spelt, word), count in counts.items():
-        analyses[_key(spelt or "".join(map(unmarked, word)))][word] += count
-    joined = {
-        _key("".join(map(unmarked, word))): word for (_, word), _ in counts.most_common()[::-1]
-    }
-    return joined | {key: found.most_common(1)[0][0] for key, found in analyses.items()}
+        by_text, by_morphemes = (defaultdict[str, Counter[Tokens]](Counter) for _ in range(2))
+        for (spelt, morphemes, analysed), count in words.items():
+            if analysed:
+                by_morphemes[_key("".join(map(unmarked, morphemes)))][morphemes] += count
+            if analysed and spelt:
+                by_text[_key(spelt)][morphemes] += count
+        return by_morphemes | by_text
 
+    def cut(self, record: Record) -> tuple[Record, list[float]]:
+        """Return the record with the words cut that no one has analysed and that training shows.
 
-def _cut(record: Record, cuts: dict[str, Tokens]) -> Record:
-    if all(record.analysed) or record.unit == "line":
-        return record
-    morphemes, glosses = list(record.morphemes), list(record.glosses)
-    for at, word in enumerate(record.morphemes):
-        if record.analysed[at] or len(word) > 1:
-            continue
-        cut = cuts.get(_key(word[0]), word)
-        if not any(glosses[at]):
-            morphemes[at], glosses[at] = cut, ("",) * len(cut)
-        elif len(glosses[at]) == len(cut):
-            morphemes[at] = cut
-    lines_up = list(map(len, morphemes)) == list(map(len, glosses))
-    unit = "morpheme" if lines_up else record.unit
-    return replace(record, morphemes=tuple(morphemes), glosses=tuple(glosses), unit=unit)
+        Also return, for each word, the chance that its morphemes are right.
+        """
+        morphemes, glosses = list(record.morphemes), list(record.glosses)
+        chances = [1.0] * len(morphemes)
+        if all(record.analysed) or record.unit == "line":
+            return record, chances
+        for at, word in enumerate(record.morphemes):
+            if record.analysed[at] or len(word) > 1:
+                continue
+            if found := self._analyses.get(_key(word[0])):
+                ((cut, count),) = found.most_common(1)
+                if not any(glosses[at]):
+                    glosses[at] = ("",) * len(cut)
+                if len(glosses[at]) == len(cut):
+                    morphemes[at], chances[at] = cut, count / (found.total() + _NOVELTY)
+        lines_up = list(map(len, morphemes)) == list(map(len, glosses))
+        unit = "morpheme" if lines_up else record.unit
+        return replace(
+            record, morphemes=tuple(morphemes), glosses=tuple(glosses), unit=unit
+        ), chances
 
 
 def _key(word: str) -> str:

@@ -41,7 +41,8 @@ class Grounds(NamedTuple):
     log_length: float = 0
 
 
-USUAL_TRUST = Grounds(
+# What each ground weighs, until a text's own unseen morphemes show otherwise.
+USUAL_WEIGHTS = Grounds(
     offered=-5,
     likeness=2.5,
     same_letters=2,
@@ -77,6 +78,15 @@ class Usage(NamedTuple):
                 usage.translated.update(translated)
                 usage.glossed.update(translated & set().union(*map(stems, record.meaning)))
         return usage
+
+    @classmethod
+    def total(cls, usages: Iterable["Usage"]) -> "Usage":
+        whole = cls.of([])
+        for usage in usages:
+            whole.pairs.update(usage.pairs)
+            whole.translated.update(usage.translated)
+            whole.glossed.update(usage.glossed)
+        return whole
 
     def without(self, other: "Usage") -> "Usage":
         return Usage(

@@ -19,14 +19,18 @@ def test_likeliest_keeps_one_gloss_for_each_morpheme():
     assert senses(corpus, likeliest=True).senses["rare"] == ({"RARE": 1},)
 
 
-@pytest.mark.slow
+@pytest.mark.figures
 @pytest.mark.parametrize(
-    ("language", "goal"), [("lezgi", 0.95), ("nyangbo", 0.975), ("tsez", 0.995)]
+    ("language", "stated"),
+    [
+        ("lezgi", (0.962, 0.974, 0.881)),
+        ("nyangbo", (0.988, 0.993, 0.875)),
+        ("tsez", (0.991, 0.999, 0.896)),
+    ],
 )
-def test_shuffled_glosses(shared, language, goal):
-    (in_place, within_line), (peer, _) = accuracy.glosses(language)
-    assert within_line >= goal
-    assert 1 - in_place <= (1 - peer) / 2
+def test_shuffled_glosses(shared, language, stated):
+    ours, (peer, _) = accuracy.glosses(language)
+    assert (*ours, peer) == pytest.approx(stated, abs=0.003)
 
 
 @pytest.mark.slow

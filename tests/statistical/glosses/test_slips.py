@@ -46,6 +46,20 @@ def test_the_right_lines_are_blamed(cli):
         (("toka-mi", "stone-ACC"), "wrong gloss", "mi", "PL"),
         (("toka-mi-ne", "stone-LOC-PL"), "swapped glosses", "mi ne", "PL LOC"),
         (("toka pira", "bird stone"), "swapped glosses", "toka pira", "stone bird"),
+        (
+            ("toka pira hesh", "tree stone bird"),
+            "shifted glosses",
+            "toka pira hesh",
+            "stone bird tree",
+        ),
+        (
+            ("toka pira hesh", "bird tree egg"),
+            "shifted glosses",
+            "toka pira hesh",
+            "stone bird tree",
+        ),
+        (("toka-mi pira", "stone PL-bird"), "word boundary", "toka mi pira", ""),
+        (("toka-mi", "toka-PL"), "copied form", "toka", "stone"),
         (("toka-mi-ne", "stone-LOC"), "dropped gloss", "mi", "PL"),
         (("toka-mi pira hesh", "stone-PL tree"), "dropped gloss", "pira", "bird"),
         (("toka-ne", "stone-PL-LOC"), "extra gloss", "toka", "stone"),
@@ -73,6 +87,24 @@ def test_a_second_sense_that_recurs_is_no_slip(times):
 def test_a_new_gloss_is_less_suspect_for_a_morpheme_that_has_many():
     many = [("velu-mi", f"{gloss}-PL") for gloss in ("drop", "sink", "lose", "descend")]
     assert fit(text([*many, ("toka-mi", "money-PL"), *CLEAN])).misfits[0].line == 5
+
+
+def test_the_only_gloss_of_a_morpheme_is_no_slip_in_a_short_text():
+    assert fit(read("examples/formats/toolbox.txt")).slips == []
+
+
+def test_the_suggested_gloss_suits_its_word():
+    senses = [("toka-ka", "stone-DEF")] * 9 + [("velu-ka", "fall-PST")] * 6
+    (slip,) = fit(text([("velu-ka", "fall-river"), *senses, *CLEAN])).slips
+    assert (slip.kind, slip.guess) == ("wrong gloss", ("PST",))
+
+
+def test_the_translation_is_shown_beside_a_slip(cli):
+    Path("text.txt").write_text("\\ref 7\n\\mb toka -mi\n\\ge stone\n\\ft Stones.\n")
+    assert (
+        "\\ref 7, edit line 3: dropped gloss: -mi has no gloss ‘Stones.’"
+        in cli("fit", "text.txt").out
+    )
 
 
 def test_a_known_lexicon_overrules_the_count():
@@ -136,9 +168,13 @@ def test_edit_finds_just_the_single_edits(meant, written):
     assert meant == written or (edit(meant, written) is not None) == (written in near)
 
 
-@pytest.mark.slow
-def test_planted_slips_rank_above_where_rarity_puts_them(shared):
-    corpora = list(map(slips.language, slips.LANGUAGES))
-    runs = [slips.found(corpus, seed) for corpus in corpora for seed in range(20, 23)]
-    ours, _, rarity = (sum(counts.total() for counts in side) for side in zip(*runs, strict=True))
-    assert ours >= 1.25 * rarity
+@pytest.mark.figures
+@pytest.mark.parametrize(
+    ("name", "stated"),
+    [("Lezgi", (19.0, 18.4, 14.1)), ("Nyangbo", (18.9, 18.5, 13.4)), ("Tsez", (18.7, 18.1, 14.4))],
+)
+def test_planted_slips_are_found(shared, name, stated):
+    corpus = slips.language(name)
+    runs = zip(*(slips.found(corpus, seed) for seed in range(10)), strict=True)
+    means = [sum(counts.total() for counts in side) / 10 for side in runs]
+    assert means == pytest.approx(stated, abs=0.15)
