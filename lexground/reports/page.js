@@ -4,7 +4,7 @@ const A_FEW = 3;
 const AT_A_TIME = { rows: 200, cards: 20 };
 // In letters: the width of a printed page, and the most that a word or a column may claim of it.
 const [PAGE, WORD, COLUMN] = [112, 20, 30];
-const NUMBER = /^-?[\d,]+(\.\d+)?(e[+-]?\d+)?%?$/;
+const NUMBER = /^-?\d[\d,]*(\.\d+)?(e[+-]?\d+)?%?$/;
 const TERM = /(?:("(?:[^"\\]|\\.)*"|[^\s="]+)=)?("(?:[^"\\]|\\.)*"|\S+)/g;
 const LETTER = "[\\p{L}\\p{M}\\p{N}_]";
 const [NAMED, ABOUT, MENTION] = [0, 1, 2];
@@ -137,17 +137,15 @@ class Section {
     this.update();
   }
 
-  // Blanks come last in either direction, and so do words in a column of numbers.
+  // In either direction, cells that start with a number come first, and blanks last.
   sorted(rows) {
     const { column, sign } = this.order;
-    const { index, numeric } = column;
     const keyed = rows.map((row) => {
-      const text = textOf(row.cells[index]);
-      const key = numeric ? parseFloat(text.replaceAll(",", "")) : text;
-      return { row, key, blank: key === "" || Number.isNaN(key) };
+      const text = textOf(row.cells[column.index]);
+      const number = NUMBER.exec(text.split(" ")[0]) && parseFloat(text.replaceAll(",", ""));
+      return { row, text, number, kind: number !== null ? 0 : text ? 1 : 2 };
     });
-    const compare = numeric ? (a, b) => a - b : collator.compare;
-    keyed.sort((a, b) => a.blank - b.blank || (a.blank ? 0 : sign * compare(a.key, b.key)));
+    keyed.sort((a, b) => a.kind - b.kind || sign * (a.number - b.number || collator.compare(a.text, b.text)));
     return keyed.map(({ row }) => row);
   }
 

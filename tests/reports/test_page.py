@@ -187,12 +187,13 @@ def test_a_new_search_starts_at_the_top_and_back_leaves_none_stale(show, tmp_pat
 
 def test_sorting_takes_every_row_and_numbers_as_numbers(show):
     rows = [{"word": f"w{n}", "uses": f"{(n * 37) % 101 * 20 - 30:,}"} for n in range(101)]
-    page = show(Table("Uses", [{"word": "blank", "uses": None}, *rows]))
+    others = [{"word": "blank", "uses": None}, {"word": "x", "uses": "1,960 or more"}]
+    page = show(Table("Uses", [*others, *rows]))
     heading = page.get_by_role("button", name="uses")
     heading.click()
     assert column(page, "uses")[:4] == ["-30", "-10", "10", "30"]
     heading.click()
-    assert column(page, "uses")[:2] == ["1,970", "1,950"]
+    assert column(page, "uses")[:3] == ["1,970", "1,960 or more", "1,950"]
     assert texts(page, "[aria-sort=descending]") == ["uses"]
     page.get_by_role("button", name="word").click()
     assert column(page, "word")[:4] == ["blank", "w0", "w1", "w2"]
