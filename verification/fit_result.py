@@ -30,7 +30,8 @@ class Fit(Result):
     """The best map found. No map has a `cost`, counted in `unit`s, below `lower_bound`.
 
     Maps of least cost differ on the `tied` morphemes. If `complete`, they differ on no others, and
-    `lexicon` is the smallest of them. Both are about the lines kept and the candidates chosen.
+    `lexicon` is the smallest of them. With candidates, or with lines set aside, both are about the
+    choice that was made, and `complete` is false, since another choice may give a smaller map.
     `distance` is the map's missing and extra tokens over `sememe_tokens`.
 
     When `given` scenes, the map is a guess that is never `optimal`, and `bits` has its evidence.

@@ -5,12 +5,11 @@ This is the unanimous prediction of Khani, Rinard & Liang (2016): answer only wh
 
 import math
 from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
 from lexground.formal.corpus import Corpus
-from lexground.formal.interlinear import Record
 from lexground.formal.lexicon import Entry, Known, Prior
 from lexground.formal.meaning_map import MeaningMap
 from lexground.formal.multiset import Multiset
@@ -18,7 +17,6 @@ from lexground.formal.sequences import Sequences
 from lexground.runtime.arrays import Mask
 from lexground.runtime.deadline import DEFAULT_TIMEOUT, Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
-from lexground.runtime.result import HIDDEN
 from lexground.solvers.equivalence import EquivalenceClass
 from lexground.solvers.oracle import equivalence_class
 from lexground.solvers.readings import Readings
@@ -31,13 +29,10 @@ from lexground.verification.items import (
     UNCOVERED,
     UNDECIDED,
     UNSEEN,
-    GlossScore,
-    GuessScore,
-    HeldOutScore,
-    ScoredItems,
     Verdicts,
     applied,
 )
+from lexground.verification.prediction import Prediction
 from lexground.verification.slack.nearly_best import BestMap, refuse_beside_slack
 from lexground.verification.slack.predict import SlackPrediction, predict_with_slack
 
@@ -48,34 +43,6 @@ _SEARCHES = (0, 0.5, math.inf)
 _FOR_EXACT_ANSWERS = 0.5
 # What R, NumPy and people write in a cell that has no value.
 _MISSING = frozenset({"NA", "N/A", "NaN", "nan", "?"})
-
-
-@dataclass(frozen=True, kw_only=True)
-class Prediction(ScoredItems):
-    """What training determines about each test sentence, on all sememes but `ignored_sememes`.
-
-    Those sememes make up the share `covered` of the sememe tokens in the test meanings, or in
-    training if there are none. `cause` says why some item is undecided.
-
-    With guesses from interlinear text, `gloss_score` checks them against the test file, and
-    `held_out` says how often such guesses were right within training. `glossed` has the test
-    records with them, for `write_glossed`, and `glossary` each morpheme's most frequent one.
-    """
-
-    covered: float
-    cause: Cause | None
-    ignored_sememes: tuple[str, ...]
-    contradicted_sememes: tuple[str, ...]
-    additive_sememes: tuple[str, ...] = field(repr=False)
-    assume: tuple[str, ...]
-    guess_score: GuessScore | None
-    gloss_score: GlossScore | None
-    held_out: HeldOutScore | None
-    glossary: Mapping[str, str] | None = field(repr=False)
-    glossed: tuple[Record, ...] = field(repr=False, metadata=HIDDEN)
-    # The test corpus as it was given. `test` has one datum for each item.
-    asked: Corpus = field(repr=False, compare=False, metadata=HIDDEN)
-    factored: EquivalenceClass = field(repr=False, compare=False, metadata=HIDDEN)
 
 
 def predict(
@@ -91,7 +58,8 @@ def predict(
     """Say, for each test sentence, whether every map that fits `train` gives it one meaning.
 
     With `fit`, the best-fitting map adds a guess wherever the exact answer is silent. If `train`
-    is interlinear text, that guess is each token's likeliest gloss in its context.
+    is interlinear text, that guess is each token's likeliest gloss in its context. Guesses respect
+    `known`, but follow `assume` only on scenes.
 
     With `slack`, the maps are all those whose cost is at most that much above the least.
     """

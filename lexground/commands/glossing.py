@@ -7,7 +7,7 @@ import numpy as np
 from lexground.reports.cells import Glossed
 from lexground.reports.sections import Cells, Section, Table, Terms
 from lexground.reports.wording import percent
-from lexground.verification.predict import Prediction
+from lexground.verification.prediction import Prediction
 
 _SHOWN = 5
 # A guess with less confidence than this is marked as one to check.

@@ -44,7 +44,8 @@ from lexground.verification.items import (
     ScoredItems,
     written_guess,
 )
-from lexground.verification.predict import Prediction, predict
+from lexground.verification.predict import predict
+from lexground.verification.prediction import Prediction
 from lexground.verification.slack.predict import SlackPrediction
 
 _SHOWN = 5
@@ -118,6 +119,9 @@ def run(arguments: argparse.Namespace, train: Corpus, test: Corpus) -> Answer:
 def sections(result: Prediction) -> Iterator[Section]:
     found = result.factored
     headline, *notes = *_verdict(result), *_guess_scores(result), *premises(found), *left_out(found)
+    guesses = result.glossary is not None or result.verdicts.guessed.any()
+    if guesses and result.assume and not found.corpus.scene:
+        headline += " The guesses may break what is assumed."
     if result.cause:
         notes.append(f"Some sentences are undecided: {result.cause.advice}.")
     yield Verdict(headline, [*notes, try_slack(found), _BAGS])

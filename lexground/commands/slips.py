@@ -24,7 +24,7 @@ _LINE = (
     "; probably {probably}",
     "; the other is at {other}",
     " ({chance})",
-    " ‘{translation}’",
+    "\n  ‘{translation}’",
 )
 
 

@@ -24,11 +24,6 @@ class Patience:
         self.deadline = self._budget.within(self._seconds)
 
 
-def leaving(deadline: Deadline, seconds: float) -> Deadline:
-    """Return the deadline that leaves these seconds for later work, or else half the time."""
-    return deadline.within(max(deadline.remaining - seconds, deadline.remaining / 2))
-
-
 class Pausing(Protocol):
     """A search that pauses often. Its `progress` changes whenever it gets somewhere."""
 

@@ -10,7 +10,7 @@ from lexground.formal.multiset import Multiset
 from lexground.runtime.arrays import Ints, Mask
 from lexground.statistical.glosses.concordance import RARE, Concordance
 from lexground.statistical.glosses.odds import Odds
-from lexground.statistical.glosses.rivals import Rivals
+from lexground.statistical.glosses.rivals import RivalGlosses
 
 Kind = Literal[
     "dropped gloss",
@@ -36,7 +36,7 @@ _EVIDENCE = 20
 _CLEARLY = 4
 
 
-class Explanation(NamedTuple):
+class Diagnosis(NamedTuple):
     """A slip that would account for the tokens from `first` up to `end`, and for its `twins`."""
 
     suspicion: float
@@ -47,10 +47,10 @@ class Explanation(NamedTuple):
     twins: tuple[int, ...] = ()
 
 
-class Judge:
+class SlipJudge:
     """Weighs the explanations of each rare pair, and keeps the likeliest."""
 
-    def __init__(self, text: Concordance, rivals: Rivals, barred: Mask) -> None:
+    def __init__(self, text: Concordance, rivals: RivalGlosses, barred: Mask) -> None:
         self._text, self._rivals, self._barred = text, rivals, barred
         self._odds = odds = Odds(text)
         forms, glosses = text.morphemes, text.glosses
@@ -68,7 +68,7 @@ class Judge:
         self._alone = (np.bincount(forms.code) == 1)[forms.code]
         self._doubted = (self.usual[forms.code] != text.pair) | self._alone
 
-    def explanations(self, lexicon: Mapping[str, Multiset]) -> Iterator[Explanation]:
+    def explanations(self, lexicon: Mapping[str, Multiset]) -> Iterator[Diagnosis]:
         """Yield the likeliest explanations, no two of which account for one token."""
         guessed = [*self._of_runs(), *self._of_tokens(), *self._of_copies()]
         explained: set[int] = set()
@@ -78,22 +78,22 @@ class Judge:
                 explained |= tokens
                 yield found
 
-    def _against(self, lexicon: Mapping[str, Multiset]) -> Iterator[Explanation]:
+    def _against(self, lexicon: Mapping[str, Multiset]) -> Iterator[Diagnosis]:
         forms = self._text.morphemes
         for t in np.flatnonzero(self._barred[self._text.pair]).tolist():
             guess = tuple(lexicon[forms.symbols[forms.code[t]]].elements()) or None
-            yield Explanation(1, "against the known lexicon", t, t + 1, guess)
+            yield Diagnosis(1, "against the known lexicon", t, t + 1, guess)
 
-    def _of_copies(self) -> Iterator[Explanation]:
+    def _of_copies(self) -> Iterator[Diagnosis]:
         text, (tokens, odds) = self._text, self._odds.copied()
         others = text.commonest(
             text.morphemes, np.isin(np.arange(len(text.count)), text.pair[tokens])
         )
         for t in tokens.tolist():
             meant = text.glosses.symbols[text.glosses.of_pair[others[text.morphemes.code[t]]]]
-            yield Explanation(_chance(odds), "copied form", t, t + 1, (meant,))
+            yield Diagnosis(_chance(odds), "copied form", t, t + 1, (meant,))
 
-    def _of_runs(self) -> Iterator[Explanation]:
+    def _of_runs(self) -> Iterator[Diagnosis]:
         text = self._text
         rarity = np.where(self._doubted, text.count[text.pair], RARE + 1)
         for first, end, step, odds in self._runs:
@@ -106,7 +106,7 @@ class Judge:
                 if guess[bare] not in self._rivals.of(int(text.at[token])):
                     guess[bare] = self._meant(token) or guess[bare]
                 kind: Kind = "swapped glosses" if end - first == 2 else "shifted glosses"
-                yield Explanation(_chance(odds), kind, first, end, tuple(guess))
+                yield Diagnosis(_chance(odds), kind, first, end, tuple(guess))
 
     def _meant(self, token: int) -> str | None:
         """Return the likeliest gloss for a token, if its morpheme has another."""
@@ -117,7 +117,7 @@ class Judge:
         )
         return self._rivals.best.get(int(text.at[token]), other)
 
-    def _of_tokens(self) -> Iterator[Explanation]:
+    def _of_tokens(self) -> Iterator[Diagnosis]:
         text, at, odds = self._text, self._odds.suspects, self._single.copy()
         odds[1:] *= self._doubted[at]
         suspicion, best = 1 - 1 / (1 + odds.sum(axis=0)), odds.argmax(axis=0)
@@ -131,7 +131,7 @@ class Judge:
             t, chance = int(at[i]), float(suspicion[i])
             if best[i] == 2:
                 guess = self._meant(t)
-                yield Explanation(chance, "wrong gloss", t, t + 1, (guess,) if guess else None)
+                yield Diagnosis(chance, "wrong gloss", t, t + 1, (guess,) if guess else None)
                 continue
             side, typos = int(best[i]), self._typos[best[i]]
             pair = [text.morphemes.code[t], text.glosses.code[t]]
@@ -142,7 +142,7 @@ class Judge:
             meant: Tokens | None = ((text.morphemes, text.glosses)[side].symbols[pair[side]],)
             if twins and typos.odds[twins[0]] * _CLEARLY >= typos.odds[i]:
                 kind, meant = "two spellings", None
-            yield Explanation(chance, kind, t, t + 1, meant, tuple(at[twins].tolist()))
+            yield Diagnosis(chance, kind, t, t + 1, meant, tuple(at[twins].tolist()))
 
 
 def _chance(odds: float) -> float:

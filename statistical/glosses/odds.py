@@ -18,7 +18,7 @@ from lexground.formal.interlinear import unmarked
 from lexground.runtime.arrays import Floats, Ints, Mask, starts_of
 from lexground.solvers.fitting.lookup import entries
 from lexground.statistical.glosses.concordance import RARE, Concordance, Tier
-from lexground.statistical.glosses.rivals import Rivals
+from lexground.statistical.glosses.rivals import RivalGlosses
 from lexground.statistical.glosses.spelling import Edit, Spelling, edit, resemble
 
 # Slips of one kind for each token. A short text is taken to have half a slip of each kind more.
@@ -42,7 +42,7 @@ class Typos(NamedTuple):
     meant: Ints
 
 
-class Run(NamedTuple):
+class Displacement(NamedTuple):
     """The tokens from `first` up to `end`, whose glosses each belong `step` places further on."""
 
     first: int
@@ -77,7 +77,7 @@ class Odds:
     def _tiers(self) -> tuple[Tier, Tier]:
         return self._text.morphemes, self._text.glosses
 
-    def wrong_gloss(self, rivals: Rivals) -> Floats:
+    def wrong_gloss(self, rivals: RivalGlosses) -> Floats:
         """Return the odds that some other gloss took the place of the right one."""
         text, at = self._text, self.suspects
         forms, glosses = (self._novelty(tier, at) for tier in self._tiers)
@@ -90,7 +90,7 @@ class Odds:
         odds: Floats = rate * source * drawn / (self._expected * rivals.lift_of_written[at])
         return odds / np.where(self._resembles, _RESEMBLANCE, 1)
 
-    def displaced(self, step: int) -> Iterator[Run]:
+    def displaced(self, step: int) -> Iterator[Displacement]:
         """Return the runs whose rare glosses belong to the next (1) or the last (-1) morpheme.
 
         The gloss that is left over goes to the other end, so a run of two is a swap.
@@ -108,7 +108,7 @@ class Odds:
         gains = np.diff(np.concatenate([[0], gain.cumsum()])[edges])[::2]
         gains += np.log(self._expect(bare, spare) / self._expect(spare, spare))
         odds = self.rate * np.where(end - first > 2, _SHIFTS, 1) * np.exp(gains.clip(max=100))
-        return map(Run, first.tolist(), end.tolist(), repeat(step), odds.tolist())
+        return map(Displacement, first.tolist(), end.tolist(), repeat(step), odds.tolist())
 
     def copied(self) -> tuple[Ints, float]:
         """Return the tokens glossed by their own form, though it has a gloss, and the odds.

@@ -11,7 +11,7 @@ from lexground.statistical.glosses.cues import at_both_levels, beside
 from lexground.statistical.glosses.model import USUAL_TRUST, SenseModel
 
 
-class Rivals:
+class RivalGlosses:
     """The other glosses of each `asked` token's morpheme, weighed in that token's context.
 
     For each token of the concordance, `weight` is that of all its rivals together, and

@@ -14,8 +14,8 @@ from lexground.formal.interlinear import Tokens
 from lexground.formal.lexicon import Lexicon
 from lexground.formal.multiset import Multiset
 from lexground.statistical.glosses.concordance import RARE, Concordance, Unaligned
-from lexground.statistical.glosses.judge import Explanation, Judge, Kind
-from lexground.statistical.glosses.rivals import Rivals
+from lexground.statistical.glosses.judge import Diagnosis, Kind, SlipJudge
+from lexground.statistical.glosses.rivals import RivalGlosses
 
 # Only tiers that do not line up are certain, and so they come first.
 _NEARLY_CERTAIN = 0.9999
@@ -100,7 +100,7 @@ class _Proofreader:
         self._corpus, self._text = corpus, text
         loose = [t for first, part, _ in text.unaligned for t in range(first, first + len(part))]
         rare = text.at[text.count[text.pair] <= RARE]
-        self._rivals = Rivals(text, np.concatenate([rare, np.array(loose, dtype=np.int64)]))
+        self._rivals = RivalGlosses(text, np.concatenate([rare, np.array(loose, dtype=np.int64)]))
 
     def aligned(self, known: Lexicon) -> Proofread:
         """Proofread the words that line up."""
@@ -110,7 +110,7 @@ class _Proofreader:
         if known:
             names = (map(t.symbols.__getitem__, t.of_pair.tolist()) for t in (forms, glosses))
             barred = ~np.array(list(map(allows(known, ignored), *names)))
-        judge = Judge(text, self._rivals, barred)
+        judge = SlipJudge(text, self._rivals, barred)
         usual = judge.usual
         meanings = map(text.meanings.__getitem__, glosses.of_pair[usual].tolist())
         lexicon = dict(zip(forms.symbols, meanings, strict=True))
@@ -126,7 +126,7 @@ class _Proofreader:
             [slip for slip in slips if all(slip.glosses)],
         )
 
-    def _slip(self, found: Explanation) -> Slip:
+    def _slip(self, found: Diagnosis) -> Slip:
         text, tokens, other = self._text, [*range(found.first, found.end)], None
         morphemes, glosses = (tier.spelt(tokens) for tier in (text.morphemes, text.glosses))
         if found.kind == "two spellings":

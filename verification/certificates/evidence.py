@@ -23,7 +23,7 @@ from lexground.verification.certificates.prover import Prover
 from lexground.verification.certificates.residue import Step
 from lexground.verification.identifiability.check import Identifiability
 from lexground.verification.items import DETERMINED
-from lexground.verification.predict import Prediction
+from lexground.verification.prediction import Prediction
 from lexground.verification.solve import Solution
 
 Json = dict[str, Any]

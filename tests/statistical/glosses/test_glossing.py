@@ -164,3 +164,10 @@ def test_accuracy_on_the_shared_task(shared, name, published, stated, held_out):
     assert glossing.share(result.held_out) == pytest.approx(held_out, abs=0.002)
     confidence, precision = glossing.calibration(result)
     assert confidence == pytest.approx(precision, abs=0.02)
+
+
+def test_the_headline_says_that_guesses_ignore_what_is_assumed(cli, tmp_path):
+    (tmp_path / "train.tsv").write_text("a b\tX Y\n")
+    (tmp_path / "test.txt").write_text("a\n")
+    run = cli("predict", "train.tsv", "test.txt", "--fit", "--assume", "one-to-one")
+    assert run.out.splitlines()[0].endswith("The guesses may break what is assumed.")

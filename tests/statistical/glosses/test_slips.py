@@ -102,7 +102,7 @@ def test_the_suggested_gloss_suits_its_word():
 def test_the_translation_is_shown_beside_a_slip(cli):
     Path("text.txt").write_text("\\ref 7\n\\mb toka -mi\n\\ge stone\n\\ft Stones.\n")
     assert (
-        "\\ref 7, edit line 3: dropped gloss: -mi has no gloss ‘Stones.’"
+        "\\ref 7, edit line 3: dropped gloss: -mi has no gloss\n    ‘Stones.’"
         in cli("fit", "text.txt").out
     )
 
