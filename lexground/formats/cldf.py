@@ -50,8 +50,9 @@ def read_glossed_table(table: Table, columns: Columns, language: str | None, uni
     rows = zip(
         table.lines.tolist(), upper, lower, _column(table, "primary_text"), segmented, strict=True
     )
+    tabbed = any("\t" in cell.strip() for cell in upper)
     stretches = [
-        Stretch(*_tiers(morphemes, glosses, unit), (line, line), text, analysed, split)
+        Stretch(*_tiers(morphemes, glosses, unit, tabbed), (line, line), text, analysed, split)
         for line, morphemes, glosses, text, split in rows
     ]
     aligner = Aligner.of(stretches, unit)
@@ -115,9 +116,12 @@ def _in_language(table: Table, language: str | None) -> Table:
     return table.take(rows, *counted(len(table) - len(rows), "row", "in other languages left out"))
 
 
-def _tiers(morphemes: str, glosses: str, unit: Unit) -> Tiers:
+def _tiers(morphemes: str, glosses: str, unit: Unit, tabbed: bool) -> Tiers:
     """Return two cells with spaces between their words, and only there."""
     cells = tab_cells(morphemes, glosses) if glosses.strip() else None
+    if tabbed and len(morphemes.split()) == 1 and "\t" not in glosses.strip():
+        # Where tabs separate words, a space in the gloss of a row's one word does not.
+        cells = [(morphemes, glosses)]
     if cells is None:
         return morphemes, glosses
     return from_cells(((word, "" if gloss == ELLIPSIS else gloss) for word, gloss in cells), unit)

@@ -19,7 +19,7 @@ from lexground.formal.interlinear import (
     with_sides,
 )
 from lexground.formal.sequences import normalise
-from lexground.formats.pairing import GAP, is_punctuation, paired
+from lexground.formats.pairing import GAP, LONE_PUNCTUATION, is_punctuation, paired
 from lexground.formats.text import TextFile, counted
 from lexground.runtime.errors import InputError
 
@@ -31,6 +31,7 @@ _SIDED = re.compile(r"(?:(?<!\S)[-=])?[^-=\s]+(?:[-=](?!\S))?")
 # These start with the boundary, which lets a search skip from one to the next.
 _JOINED = re.compile(r"[-=](?<=[^-=\s].)[-=]*+\S")
 _APART = re.compile(r"[-=](?:(?<!\S.)[^-=\s]|(?<=[^-=\s].)(?!\S))")
+_LONE_MARKS = frozenset(BOUNDARIES)
 _LONE = re.compile(r" ([-=]) ")
 # The brackets of `vel(-du)` and `(a-)ku` are around a morpheme, not its boundary.
 _BRACKETED_BOUNDARY = re.compile(r"([\[({])([-=])|([-=])([\])}])")
@@ -102,7 +103,7 @@ class Aligner:
 
     With `sides`, the file writes affixes apart, so that `a-` and `-a` are two morphemes, and
     `vocabulary` holds what it writes so. With `dashes`, a hyphen that stands alone is no boundary.
-    With `bare_punctuation`, the file seldom writes anything below a full stop or a comma. With
+    With `bare_punctuation`, the file seldom writes anything below punctuation. With
     `literal`, words are split at `-` and `=` alone.
     """
 
@@ -121,7 +122,7 @@ class Aligner:
             return cls(literal=True)
         upper = respell_boundaries("\n".join(stretch.morphemes for stretch in stretches))
         lower = "\n".join(stretch.glosses for stretch in stretches)
-        above, below = (tier.count(" .") + tier.count(" ,") for tier in (upper, lower))
+        above, below = (len(LONE_PUNCTUATION.findall(tier)) for tier in (upper, lower))
         apart, joined, lone = (len(way.findall(upper)) for way in (_APART, _JOINED, _LONE))
         sides = apart > joined
         tokens = set(upper.split()) if sides and joined + lone else set()
@@ -193,10 +194,16 @@ class Aligner:
         if not self.dashes and _LONE.search(morphemes):
             lower = _spread(lower, upper, BOUNDARIES.__contains__, "-")
             upper, lower = (_LONE.sub(r"\1", " ".join(tier)).split() for tier in (upper, lower))
+        if len(upper) == len(lower) and not _LONE_MARKS.isdisjoint(lower):
+            # A bare hyphen below an affix is what is left of a gloss that is missing.
+            pairs = zip(upper, lower, strict=True)
+            lower = [GAP if g in _LONE_MARKS and m.strip(BOUNDARIES) else g for m, g in pairs]
         upper = [token for token in upper if token.strip(BOUNDARIES)]
         lower = [token for token in lower if token.strip(BOUNDARIES)] or [GAP] * len(upper)
         if self.bare_punctuation:
             lower = _spread(lower, upper, is_punctuation, GAP)
+        if len(lower) - len(upper) == lower.count(".") + lower.count(","):
+            lower = [token for token in lower if token not in (".", ",")]
         if len(upper) != len(lower):
             return _joined(upper, upper), _joined(lower, lower)
         return (_joined(upper, upper), _joined(lower, upper)) if self.sides else (upper, lower)
@@ -211,11 +218,19 @@ class Aligner:
 
     def _word(self, upper: str, lower: str) -> tuple[Tokens, Tokens]:
         """Split a word and its glosses at `-` and `=`."""
+        if lower.startswith(GAP) and lower.lstrip("*") == upper.lstrip("*"):
+            # Toolbox repeats the whole word on which it failed, hyphens and all.
+            lower = GAP
         morphemes, glosses = (_SIDED if self.sides else MORPHEME).findall(upper), lower.split()
         # Where each morpheme has a token of its own, `well-known` below it is one gloss.
         apart = self.sides and len(morphemes) == len(upper.split())
         if not apart or len(glosses) != len(morphemes):
             glosses = MORPHEME.findall(lower)
+        if len(glosses) < len(morphemes):
+            # In `stone-` below `toka-mi`, the hyphen shows which gloss is missing.
+            slots = [re.split("[-=]", tier.replace(" ", "")) for tier in (upper, lower)]
+            if len(slots[0]) == len(slots[1]):
+                glosses = [gloss or GAP for form, gloss in zip(*slots, strict=True) if form]
         if len(morphemes) == len(glosses):
             pairs = [
                 paired(*pair, literal=self.literal) for pair in zip(morphemes, glosses, strict=True)

@@ -17,7 +17,7 @@ _SAMPLE = 500
 Width = Callable[[str], int]
 
 
-class Line(NamedTuple):
+class TierLine(NamedTuple):
     """A line of one tier. Its content comes after `indent` characters: the marker and a space."""
 
     number: int
@@ -52,7 +52,7 @@ class Padding:
     usual: bool = False
 
     @classmethod
-    def of(cls, pairs: Sequence[tuple[Line, Line]], *, declared: bool) -> "Padding":
+    def of(cls, pairs: Sequence[tuple[TierLine, TierLine]], *, declared: bool) -> "Padding":
         """Judge a file by its tiers. With `declared`, it says that Toolbox wrote it."""
         long = [pair for pair in pairs if all(" " in line.content.strip() for line in pair)]
         sample = long[:: 1 + len(long) // _SAMPLE]
@@ -64,7 +64,7 @@ class Padding:
         widths = tuple(sorted(_WIDTHS, key=lambda width: -padded[width]))
         return cls(widths, declared or 2 * padded[widths[0]] > len(sample))
 
-    def cells(self, upper: Line, lower: Line) -> list[Tiers] | None:
+    def cells(self, upper: TierLine, lower: TierLine) -> list[Tiers] | None:
         """Return each morpheme with what is below it, or None if the order of tokens must do."""
         if not lower.content.strip():
             return None
@@ -77,8 +77,8 @@ class Padding:
         return None if plain else cells
 
     def refilled(
-        self, upper: Line, lower: Line, beside: list[Line], filler: Filler
-    ) -> tuple[Tiers, dict[Line, str]]:
+        self, upper: TierLine, lower: TierLine, beside: list[TierLine], filler: Filler
+    ) -> tuple[Tiers, dict[TierLine, str]]:
         """Return the morphemes and the glosses as `filler` has them, in columns if they were so.
 
         Also return the lines that are widened to make room: `upper`, and those `beside` it.
@@ -88,7 +88,7 @@ class Padding:
             above, below = zip(*starmap(filler.cell, cells), strict=True)
             return ("\t".join(above), "\t".join(below)), {}
 
-        def in_step(width: Width) -> dict[Line, int]:
+        def in_step(width: Width) -> dict[TierLine, int]:
             shifts = {line: _shift(upper, line, width) for line in (upper, lower, *beside)}
             return {line: shift for line, shift in shifts.items() if shift is not None}
 
@@ -115,7 +115,7 @@ class Padding:
         return (_laid(cut, 0, width), _laid(glosses, shifts.get(lower, 0), width)), widened
 
 
-def _shift(upper: Line, line: Line, width: Width) -> int | None:
+def _shift(upper: TierLine, line: TierLine, width: Width) -> int | None:
     """Return what to add to a line's columns to get those of `upper`, if it keeps to them."""
     morphemes, tokens = _placed(upper.content, width), _placed(line.content, width)
     starts = {start for start, _, _ in morphemes}
@@ -158,11 +158,11 @@ def _size(text: str, width: Width) -> int:
     return sum(map(width, text))
 
 
-def _has_spare_spaces(upper: Line, lower: Line) -> bool:
+def _has_spare_spaces(upper: TierLine, lower: TierLine) -> bool:
     return "  " in upper.content or "  " in lower.content
 
 
-def _is_padded(upper: Line, lower: Line, cells: list[Tiers] | None) -> bool:
+def _is_padded(upper: TierLine, lower: TierLine, cells: list[Tiers] | None) -> bool:
     """Say whether spaces were evidently added to bring two lines into these columns."""
     if cells is None:
         return False
@@ -171,7 +171,7 @@ def _is_padded(upper: Line, lower: Line, cells: list[Tiers] | None) -> bool:
     return "  " in upper.content.strip() and all(gloss for _, gloss in cells)
 
 
-def _columns(upper: Line, lower: Line, width: Width) -> list[Tiers] | None:
+def _columns(upper: TierLine, lower: TierLine, width: Width) -> list[Tiers] | None:
     """Return the cells of two lines, or None if some gloss stands across or off its column."""
     morphemes, glosses = _placed(upper.content, width), _placed(lower.content, width)
     # Toolbox counts from the end of each marker, and people from the start of the line.

@@ -17,6 +17,8 @@ _OPENING = '"“”„«»¿¡' + _BRACKETS
 # Sentences end in these marks, in the Latin, Arabic, Ethiopic, Indic and East Asian scripts.
 _CLOSING = _OPENING + ".,;…،؛؟።፣।॥。，、；！？"
 _PUNCTUATION = _CLOSING + LETTERS_OR_PUNCTUATION + "–—"
+# This leaves out the marks that can also be gaps.
+LONE_PUNCTUATION = re.compile(rf" (?![?…])[{re.escape(_PUNCTUATION)}]++(?!\S)")
 _APOSTROPHES = "'‘’"
 # A bracket that closes a phrase may carry its label, as in `vel]REL`.
 _LABEL = re.compile(r"^([^\[\]]+\])[A-Z]\w*")

@@ -11,7 +11,7 @@ from lexground.formal.interlinear import Record, Unit
 from lexground.formats.columns import Columns
 from lexground.formats.filling import Filler, with_lines
 from lexground.formats.interlinear import Aligner, Glossed, Stretch, Tiers, from_cells, present
-from lexground.formats.padding import Line, Padding
+from lexground.formats.padding import Padding, TierLine
 from lexground.formats.text import TextFile, counted
 from lexground.runtime.errors import InputError
 
@@ -29,7 +29,7 @@ class _Field:
     """A marker with the lines of its content. `apart` is after an empty line."""
 
     marker: str
-    lines: list[Line]
+    lines: list[TierLine]
     apart: bool
 
     @property
@@ -61,14 +61,14 @@ class _Bundle:
     text: _Field | None = None
     morphemes: _Field | None = None
     glosses: _Field | None = None
-    others: tuple[Line, ...] = ()
+    others: tuple[TierLine, ...] = ()
 
     @property
     def upper(self) -> _Field | None:
         """The morphemes, or else the text."""
         return self.morphemes or self.text
 
-    def pairs(self) -> list[tuple[Line, Line]]:
+    def pairs(self) -> list[tuple[TierLine, TierLine]]:
         """Return each line of morphemes with its glosses, if the two tiers are wrapped alike."""
         if self.upper and self.glosses and len(self.upper.lines) == len(self.glosses.lines):
             return list(zip(self.upper.lines, self.glosses.lines, strict=True))
@@ -183,11 +183,11 @@ def _fields(text: TextFile) -> list[_Field]:
     fields, apart = list[_Field](), False
     for number, line in enumerate(text, 1):
         if match := _FIELD.match(line):
-            fields.append(_Field(match[1], [Line(number, match.start(2), match[2])], apart))
+            fields.append(_Field(match[1], [TierLine(number, match.start(2), match[2])], apart))
         elif fields and line.strip():
             if apart and fields[-1].marker in _TEXT + _MORPHEMES + _GLOSSES:
                 raise text.error(number, r"this line has no marker, such as \m or \g; add one")
-            fields[-1].lines.append(Line(number, 0, line))
+            fields[-1].lines.append(TierLine(number, 0, line))
         apart = not line.strip()
     return fields
 
@@ -301,7 +301,7 @@ def _filled_bundle(
     if not bundle.upper:
         return {}
     above, below = bundle.upper.lines, bundle.glosses.lines if bundle.glosses else []
-    contents: dict[Line, str] = {}
+    contents: dict[TierLine, str] = {}
     filler.cut, empty = False, not any(line.content.strip() for line in below)
     if empty or _by_lines(bundle, padding, "morpheme"):
         beside = [*(bundle.text.lines if bundle.text and bundle.morphemes else ()), *bundle.others]
@@ -338,7 +338,7 @@ def _marked(marker: str, content: str) -> str:
     return f"{marker} {content}" if marker[-1:].strip() else marker + content
 
 
-def _field(marker: str, contents: Sequence[str], like: list[Line]) -> list[str]:
+def _field(marker: str, contents: Sequence[str], like: list[TierLine]) -> list[str]:
     """Return the lines of a new tier, which have a marker where those of another tier have."""
     lines = zip(contents, like, strict=True)
     return [f"\\{marker} {content}" if line.indent else content for content, line in lines]

@@ -45,7 +45,7 @@ def random_word(rng):
 
 
 def random_records(rng):
-    first = [[Morph("toka", "stone"), Morph("-mi", "PL")]]
+    first = [[Morph("toka", "stone"), Morph("-mi", "PL")], [Morph("ne", "NEG")]]
     return [first] + [[random_word(rng) for _ in range(rng.randint(1, 5))] for _ in range(5)]
 
 
@@ -88,8 +88,7 @@ def glossed_text(rng, records):
 def cldf(rng, records):
     rows, tab = [["ID", "Analyzed_Word", "Gloss", "Translated_Text"]], rng.choice(["\t", "\\t"])
     for number, words in enumerate(records):
-        # In a row of one word, no tab shows that a space is inside the gloss.
-        cells = [joined(word, "…", " " if words[1:] else ".") for word in words]
+        cells = [joined(word, "…", " ") for word in words]
         for cell, word in zip(cells, words, strict=True):
             if not any(morph.gloss for morph in word):
                 cell[1] = rng.choice(["", "…", cell[1]])
