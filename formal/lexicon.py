@@ -82,6 +82,8 @@ class Lexicon(Mapping[str, Entry]):
     partial: frozenset[str] = frozenset()
     slack: int | None = None
     margins: Mapping[str, int] = field(default_factory=dict)
+    # Sentences on what reading its file had to decide.
+    caveats: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, known: Known, uncovered: Iterable[str] = ()) -> "Lexicon":

@@ -92,6 +92,7 @@ def lexicon(arguments: argparse.Namespace, path: str | None) -> Lexicon | None:
     if not path:
         return None
     found = read_lexicon(path, encoding=arguments.encoding)
+    arguments.caveats += found.caveats
     found = as_glosses(found.lowercased() if arguments.lowercase else found, arguments.beside)
     arguments.caveats += unmatched(found, arguments.beside, path)
     return found

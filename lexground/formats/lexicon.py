@@ -207,7 +207,15 @@ def _from_typed(table: Table) -> Lexicon:
         if len(morpheme.split()) != 1 or (isinstance(meaning, str) and "|" in meaning.split()):
             raise table.text.error(line, "write one morpheme and its one meaning: dogs<TAB>DOG PL")
         entries.append((line, morpheme, meaning, meaning, False))
-    return _lexicon(table.text, entries, ())
+    lexicon = _lexicon(table.text, entries, ())
+    # A blank cell may be one that is not yet filled in.
+    if blank := meanings.count(""):
+        verb = "has" if blank == 1 else "have"
+        caveat = (
+            f"In {table.text.name}, {blank:,} of {len(table):,} entries {verb} an empty meaning."
+        )
+        return replace(lexicon, caveats=(caveat,))
+    return lexicon
 
 
 def _from_senses(table: Table) -> Lexicon:

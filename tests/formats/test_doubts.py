@@ -54,6 +54,7 @@ def test_other_doubts_are_caveats(load):
     [
         ((FILES / "no-hyphens.tsv").read_text(), "matches a morpheme: it has 'ler' where the"),
         ("ev\thouse\nKedi\tcat\n", "spells 1 of its entries unlike the corpus"),
+        ("ev\thouse\ngel\t\n", "1 of 2 entries has an empty meaning"),
         ("zubi\tbird\n", "No entry of known.tsv matches a morpheme."),
     ],
 )
