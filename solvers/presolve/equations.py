@@ -15,7 +15,7 @@ from lexground.formal.lexicon import Prior
 from lexground.runtime.arrays import Ints, Mask
 from lexground.runtime.deadline import NEVER, Deadline
 from lexground.runtime.errors import InputError
-from lexground.solvers.presolve.filter import BATCH, Occurrences, Terms, Unknowns
+from lexground.solvers.presolve.filter import BATCH, CellTerms, Occurrences, Unknowns
 from lexground.solvers.presolve.redundancy import filtered
 from lexground.solvers.ties import Cells, cells_of, ties
 
@@ -77,7 +77,7 @@ def encode(corpus: Corpus, prior: Prior, deadline: Deadline = NEVER) -> Equation
     return Equations(*sheet.finish(), tie, unknowns, every, stated, corpus, fitted)
 
 
-def _informative(cells: Cells, unknowns: Unknowns, terms: Terms) -> Mask:
+def _informative(cells: Cells, unknowns: Unknowns, terms: CellTerms) -> Mask:
     """Mark cells that imply the rest, given the upper bounds.
 
     In most cells of a large corpus the upper bounds add up to just the total. Such a cell says only

@@ -65,7 +65,7 @@ class Unknowns:
         return Unknowns(self.morpheme[kept], self.sememe[kept], upper[kept])
 
 
-class Terms(NamedTuple):
+class CellTerms(NamedTuple):
     """The equation of cell `cell[p]` has `copies[p]` times unknown `unknown[p]`."""
 
     cell: Ints
@@ -117,10 +117,10 @@ def narrowed(occurrences: Occurrences, cells: Cells, deadline: Deadline) -> Unkn
 
 def cooccurring(
     pairs: Unknowns, occurrences: Occurrences, cells: Cells, deadline: Deadline
-) -> tuple[Unknowns, Terms]:
+) -> tuple[Unknowns, CellTerms]:
     """Test pairs on all of their morphemes' data. May raise `Undecided`."""
     upper, nothing = pairs.upper.copy(), pairs.upper[:0]
-    passes = [Terms(nothing, nothing, nothing)]
+    passes = [CellTerms(nothing, nothing, nothing)]
     # Cells are numbered from 1 here, so that a pair that is no cell looks up as 0.
     cell_at = cells.table(np.arange(1, len(cells.most) + 1, dtype=np.uint32))
 
@@ -133,7 +133,7 @@ def cooccurring(
     cell, unknown, copies = map(np.concatenate, zip(*passes, strict=True))
     if len(cell) > BATCH:
         deadline.check()
-    return pairs.capped(upper), Terms(cell, (np.cumsum(upper > 0) - 1)[unknown], copies)
+    return pairs.capped(upper), CellTerms(cell, (np.cumsum(upper > 0) - 1)[unknown], copies)
 
 
 def _passes(
@@ -143,7 +143,7 @@ def _passes(
     look_up: Callable[[Ints, Ints], tuple[Ints, Ints]],
     skipped: int,
     deadline: Deadline,
-) -> Iterator[list[Terms]]:
+) -> Iterator[list[CellTerms]]:
     """Lower `upper` by each morpheme's data past the `skipped`, and yield each batch's terms.
 
     For data and sememes, `look_up` gives their cells, if the terms are wanted, and their counts.
@@ -170,10 +170,10 @@ def _passes(
             allowed[repeated] //= copies[repeated]
             least = np.minimum.reduceat(allowed, starts_of(lengths)[:-1])
             upper[alive] = least = np.minimum(upper[alive], least)
-            batch.append(Terms(cell, unknown, copies))
+            batch.append(CellTerms(cell, unknown, copies))
             alive, seen = alive[(least > 0) & (frequency[morpheme] > reach)], reach
         yield batch
 
 
-def _only(terms: Terms, kept: Mask) -> Terms:
-    return terms if kept.all() else Terms(*(field[kept] for field in terms))
+def _only(terms: CellTerms, kept: Mask) -> CellTerms:
+    return terms if kept.all() else CellTerms(*(field[kept] for field in terms))

@@ -18,8 +18,8 @@ from lexground.runtime.arrays import Ints, Mask, gather, owners, starts_of
 from lexground.runtime.deadline import Deadline
 from lexground.solvers.presolve.filter import (
     BATCH,
+    CellTerms,
     Occurrences,
-    Terms,
     Unknowns,
     cooccurring,
     first_pairs,
@@ -42,7 +42,7 @@ class Filtered(NamedTuple):
     """
 
     unknowns: Unknowns
-    terms: Terms
+    terms: CellTerms
     cells: Cells
     places: Ints | None = None
     fitted: Mask | None = None
@@ -54,7 +54,7 @@ def filtered(corpus: Corpus, cells: Cells, deadline: Deadline) -> Filtered:
     if corpus.scene:
         # Each morpheme must lie within each of its scenes, which is all that the filter tests.
         pairs = narrowed(Occurrences.of(corpus, cells), cells, deadline)
-        return Filtered(pairs, Terms(*[pairs.upper[:0]] * 3), cells)
+        return Filtered(pairs, CellTerms(*[pairs.upper[:0]] * 3), cells)
     if corpus.uncertain or not repetitive:
         every = Occurrences.of(corpus, cells)
         return Filtered(*cooccurring(first_pairs(every, cells), every, cells, deadline), cells)

@@ -100,3 +100,14 @@ def test_the_table_of_senses_is_a_lexicon(cli):
         "'b": ({"Z": 30}, {"Z": 30}),
         "c": ({}, {}),
     }
+
+
+def test_a_lexicon_that_matches_nothing_brings_no_slip():
+    with pytest.warns(UserWarning, match="No entry"):
+        assert not lexground.fit(TOOLBOX, known=FILES / "no-hyphens.tsv").slips
+
+
+def test_evolve_covers_little_of_scan(cli, shared):
+    scan = shared / "scan" / "tasks_train_addprim_jump.txt"
+    run = cli("evolve", scan, "--seeds", "1", "--generations", "1")
+    assert "(0.7% of sememe tokens)" in first_line(run)
