@@ -1,6 +1,7 @@
 """St. John's puzzle task and simple recurrent network: reproduce the paper, or use your own data.
 
-A result's `status` is `done`, or `undecided` if the timeout came first.
+A result's `status` is `done`, or `undecided` if the timeout came first or a worker died.
+Its `cause` then says which.
 """
 
 import random
@@ -23,8 +24,8 @@ from lexground.nets.puzzle import BLOCKS
 from lexground.nets.simulation_one import SimulationOne, simulation_one
 from lexground.nets.simulation_two import DEFAULT_ORDER, SimulationTwo, simulation_two
 from lexground.nets.speakers import check_order, simulated_speakers
-from lexground.nets.training import Ensemble, Training, TrainingPlan
-from lexground.runtime.deadline import Deadline, Undecided
+from lexground.nets.training import Training, TrainingPlan
+from lexground.runtime.deadline import Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
 from lexground.runtime.result import Result, Row
 from lexground.runtime.workers import Progress, no_progress
@@ -62,6 +63,7 @@ class Reproduction(Result):
     status: str
     simulation_1: SimulationOne | None = None
     simulation_2: SimulationTwo | None = None
+    cause: Cause | None = None
 
     def rows(self) -> list[Row]:
         """Return Simulation 1's runs or, without it, Simulation 2's conditions."""
@@ -95,10 +97,11 @@ def train(
     epochs = recipe.epochs_for(episodes)
     try:
         network = recipe.train(episodes, pieces_of(episodes), deadline, progress)
-        accuracy = choose(Ensemble(network, seed), episodes, False, deadline).accuracy
-    except Undecided:
-        return Training("undecided", recipe.regime, seeds, epochs)
-    return Training("done", recipe.regime, seeds, epochs, network.masked, accuracy, network)
+        accuracy = choose(network, episodes, deadline, adapt=False, seed=seed).accuracy
+    except Undecided as error:
+        return Training("undecided", recipe.regime, seeds, epochs, cause=error.cause)
+    masked, remembers = network.masked, network.memory is not None
+    return Training("done", recipe.regime, seeds, epochs, masked, accuracy, network, remembers)
 
 
 @accepting
@@ -115,7 +118,7 @@ def evaluate(
 ) -> Evaluation:
     """Score the network and its baselines on speakers held out, in five folds.
 
-    With `adapt`, the network and the bag of words also learn from a speaker's finished episodes.
+    With `adapt`, the network and the bag of words get the targets of a speaker's finished episodes.
     """
     deadline, recipe = Deadline.after(timeout), TrainingPlan.of(regime, seeds, epochs, seed)
     require_targets(episodes, "evaluation")
@@ -131,13 +134,16 @@ def predict(
     seed: int = 0,
     timeout: float | None = None,
 ) -> Choices:
-    """Choose a piece for each command. The network is left as it was, even with `adapt`."""
+    """Choose a piece for each command, given what its speaker said earlier in `episodes`.
+
+    With `adapt`, the targets of their finished episodes count too. The network is left as it was.
+    """
     if not episodes:
         raise InputError("there are no commands; prediction needs at least one")
     try:
-        return choose(Ensemble(network, seed), episodes, adapt, Deadline.after(timeout))
-    except Undecided:
-        return Choices("undecided")
+        return choose(network, episodes, Deadline.after(timeout), adapt=adapt, seed=seed)
+    except Undecided as error:
+        return Choices("undecided", cause=error.cause)
 
 
 @accepting
@@ -152,8 +158,8 @@ def trace(
     pieces = network.pieces if available is None else tuple(dict.fromkeys(_symbols(available)))
     try:
         return follow(network, Command(_symbols(command), pieces), Deadline.after(timeout))
-    except Undecided:
-        return Trace("undecided")
+    except Undecided as error:
+        return Trace("undecided", cause=error.cause)
 
 
 @accepting
@@ -181,8 +187,8 @@ def reproduce(
             first = simulation_one(recipe, deadline, progress)
         if 2 in simulations:
             second = simulation_two(recipe, order, deadline, progress)
-    except Undecided:
-        return Reproduction("undecided", first, second)
+    except Undecided as error:
+        return Reproduction("undecided", first, second, error.cause)
     return Reproduction("done", first, second)
 
 

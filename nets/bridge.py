@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from lexground.nets.episodes import Command, Episode
-from lexground.nets.forward import beliefs
+from lexground.nets.forward import beliefs, log_beliefs
 from lexground.nets.network import Network
 from lexground.nets.puzzle import BLOCKS, allowed, referents
-from lexground.runtime.deadline import Deadline
+from lexground.nets.situations import Floats
+from lexground.runtime.deadline import Cause, Deadline
 from lexground.runtime.result import Result, Row
 
 
@@ -36,6 +37,7 @@ class Trace(Result):
     agreement: float | None = None
     chance: float | None = None
     steps: tuple[WordHeard, ...] = ()
+    cause: Cause | None = None
 
     def rows(self) -> list[Row]:
         return [
@@ -52,9 +54,8 @@ class Trace(Result):
 
 
 def follow(network: Network, command: Command, deadline: Deadline) -> Trace:
-    """Return the members' mean belief after each word of a command that opens an episode."""
-    data = network.encode([Episode("", (command,))])
-    shares = beliefs(network, data, np.arange(len(command.words)), deadline).mean(axis=1)
+    """Return the belief after each word of a speaker's first command."""
+    shares = _word_by_word(network, command, deadline)
     on_puzzle = set(network.pieces) == set(BLOCKS)
     steps = []
     for heard, (word, row) in enumerate(zip(command.words, shares.tolist(), strict=True), start=1):
@@ -66,6 +67,17 @@ def follow(network: Network, command: Command, deadline: Deadline) -> Trace:
     judged = [(s.agreement, len(s.allowed) / len(command.available)) for s in steps if s.allowed]
     agreement, chance = np.array(judged).mean(axis=0).tolist() if judged else (None, None)
     return Trace("done", choice, agreement, chance, tuple(steps))
+
+
+def _word_by_word(network: Network, command: Command, deadline: Deadline) -> Floats:
+    data, at = network.encode([Episode("", (command,))]), np.arange(len(command.words))
+    if not network.memory:
+        mean: Floats = beliefs(network, data, at, deadline).mean(axis=1)
+        return mean
+    # Each beginning has a speaker of its own, so that none is remembered by the next.
+    begun = [Episode(str(i), (Command(command.words[: i + 1], command.available),)) for i in at]
+    logs = log_beliefs(network, data, at, deadline)
+    return network.memory.believe(logs, begun, network.pieces, network.masked, False, deadline)
 
 
 def _exact(command: Command, heard: int) -> tuple[str, ...] | None:

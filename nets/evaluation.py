@@ -1,17 +1,20 @@
 """Cross-validation by speaker, of the network and of its baselines."""
 
+from collections import Counter
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from functools import partial
 
 import numpy as np
-from scipy.special import bdtr
 
-from lexground.nets.baselines import LogisticRegression, bag_of_words, situation_only
+from lexground.nets.baselines import bag_of_words, prior_only
 from lexground.nets.episodes import Episodes, commands_of, pieces_of
-from lexground.nets.listening import Listener, listen
-from lexground.nets.training import Ensemble, TrainingPlan
+from lexground.nets.listening import listen
+from lexground.nets.rehearsals import Machines
+from lexground.nets.significance import sign_flip_test
+from lexground.nets.situations import Floats
+from lexground.nets.training import TrainingPlan
 from lexground.runtime.arrays import Mask
 from lexground.runtime.deadline import Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
@@ -28,7 +31,7 @@ class Fold:
     """Accuracies on the speakers of one fold, after training on the rest.
 
     `network_only` counts the commands that the network got and the bag of words missed, and
-    `bag_only` the reverse.
+    `bag_only` the reverse. `leads` has the first count less the second for each of `speakers`.
     """
 
     fold: int
@@ -41,14 +44,16 @@ class Fold:
     chance: float
     network_only: int
     bag_only: int
+    leads: tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class Evaluation(Result):
     """Accuracies over all commands, each heard by models that never trained on its speaker.
 
-    `p_value` is McNemar's exact test of the network against the bag of words. If the status is
-    `undecided`, `cause` says why, the totals are None, and `folds` has those that finished.
+    `p_value` tests the network against the bag of words, with speakers as the independent units.
+    If the status is `undecided`, `cause` says why, the totals are None, and `folds` has those that
+    finished.
     """
 
     status: str
@@ -63,7 +68,10 @@ class Evaluation(Result):
     cause: Cause | None = None
 
     def rows(self) -> list[Row]:
-        return [{**asdict(fold), "speakers": " ".join(fold.speakers)} for fold in self.folds]
+        return [
+            {**asdict(f), "speakers": " ".join(f.speakers), "leads": " ".join(map(str, f.leads))}
+            for f in self.folds
+        ]
 
 
 def folds_of(episodes: Episodes) -> dict[str, int]:
@@ -105,19 +113,24 @@ def hold_out(
     held_out = [episode for episode in episodes if folds[episode.speaker] == fold]
     commands = commands_of(held_out)
 
-    def right(listener: Listener, adapt: bool) -> Mask:
-        choices = listen(listener, held_out, deadline, adapt=adapt).argmax(axis=1)
+    def right(scores: Floats) -> Mask:
+        choices = scores.argmax(axis=1)
         return np.array([pieces[k] == c.target for k, c in zip(choices, commands, strict=True)])
 
-    network = recipe.train(training, pieces, deadline)
-    ours = right(Ensemble(network, recipe.seed), adapt)
-    bag = right(LogisticRegression.train(bag_of_words, training, pieces, deadline), adapt)
-    prior = right(LogisticRegression.train(situation_only, training, pieces, deadline), adapt=False)
+    machines = Machines.train(training, pieces, deadline)
+    network = recipe.train(training, pieces, deadline, machines=machines)
+    ours = right(listen(network, held_out, deadline, adapt=adapt, seed=recipe.seed))
+    bag = right(bag_of_words(machines, held_out, pieces, network.masked, adapt, deadline))
+    prior = right(prior_only(training, held_out, pieces, network.masked, deadline))
+    speakers = [episode.speaker for episode in held_out for _ in episode.commands]
+    leads: Counter[str] = Counter()
+    for speaker, lead in zip(speakers, (ours.astype(int) - bag).tolist(), strict=True):
+        leads[speaker] += lead
     options = [(c.available if network.masked else ()) or pieces for c in commands]
     guesses = [(c.target in o) / len(o) for c, o in zip(commands, options, strict=True)]
     return Fold(
         fold,
-        speakers=tuple(dict.fromkeys(episode.speaker for episode in held_out)),
+        speakers=tuple(leads),
         commands=len(commands),
         masked=network.masked,
         accuracy=float(ours.mean()),
@@ -126,12 +139,8 @@ def hold_out(
         chance=float(np.mean(guesses)),
         network_only=int((ours & ~bag).sum()),
         bag_only=int((bag & ~ours).sum()),
+        leads=tuple(leads.values()),
     )
-
-
-def mcnemar(wins: int, losses: int) -> float:
-    """Return the chance that a fair coin would split the disagreements this unevenly."""
-    return min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5)))
 
 
 def _totals(folds: list[Fold], recipe: TrainingPlan, adapt: bool) -> Evaluation:
@@ -147,5 +156,5 @@ def _totals(folds: list[Fold], recipe: TrainingPlan, adapt: bool) -> Evaluation:
         bag_of_words=overall(lambda fold: fold.bag_of_words),
         prior_only=overall(lambda fold: fold.prior_only),
         chance=overall(lambda fold: fold.chance),
-        p_value=mcnemar(sum(f.network_only for f in folds), sum(f.bag_only for f in folds)),
+        p_value=sign_flip_test([lead for fold in folds for lead in fold.leads]),
     )

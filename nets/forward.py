@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import expit, log_expit, softmax
+from scipy.special import expit, log_expit, log_softmax, logsumexp, softmax
 
 from lexground.nets.network import Encoded, Network, Regime, Weights
 from lexground.nets.situations import Floats, mask, point
@@ -110,6 +110,13 @@ def beliefs(network: Network, data: Encoded, at: Ints, deadline: Deadline) -> Fl
         logs = mask(logs, data.situations.available[owners(data.starts)[at]])
     shares: Floats = softmax(logs, axis=-1)
     return shares
+
+
+def log_beliefs(network: Network, data: Encoded, at: Ints, deadline: Deadline) -> Floats:
+    """Return the log of modern members' mean belief at these positions, with no piece ruled out."""
+    logs = log_softmax(scores(network, data, at, deadline), axis=-1)
+    mean: Floats = logsumexp(logs, axis=1) - np.float32(np.log(network.members))
+    return mean
 
 
 def last_words(data: Encoded) -> Ints:

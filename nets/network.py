@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lexground.nets.episodes import Episodes, always_available, commands_of
+from lexground.nets.memory import Memory
 from lexground.nets.situations import POINTERS, Floats, Situations
 from lexground.runtime.arrays import Ints, starts_of
 from lexground.runtime.errors import InputError
@@ -67,13 +68,17 @@ class Encoded:
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Weights, with the names of their units. If `masked`, only available pieces are chosen."""
+    """Weights, with the names of their units. If `masked`, only available pieces are chosen.
+
+    A modern network that was trained on several speakers has a `memory`, which its members share.
+    """
 
     regime: Regime
     vocabulary: tuple[str, ...] = field(repr=False)
     pieces: tuple[str, ...]
     masked: bool
     weights: Weights = field(repr=False)
+    memory: Memory | None = field(default=None, repr=False)
 
     @classmethod
     def untrained(

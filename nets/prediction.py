@@ -1,17 +1,20 @@
 """A trained network's answer to each command."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from lexground.nets.episodes import Episodes, commands_of
 from lexground.nets.listening import listen
-from lexground.nets.training import Ensemble
-from lexground.runtime.deadline import Deadline
+from lexground.nets.network import Network
+from lexground.runtime.deadline import Cause, Deadline
 from lexground.runtime.result import Result, Row
 
 
 @dataclass(frozen=True)
 class Choice:
-    """The piece chosen for one command. `unknown` has its words that training never met."""
+    """The piece chosen for one command, and the `belief` in it.
+
+    `beliefs` has the belief in every piece, and `unknown` the words that training never met.
+    """
 
     line: int
     command: str
@@ -20,34 +23,49 @@ class Choice:
     target: str | None
     correct: bool | None
     unknown: tuple[str, ...]
+    beliefs: dict[str, float]
 
 
 @dataclass(frozen=True)
 class Choices(Result):
-    """Choices in the order of the file. `accuracy` is over the commands that have a target."""
+    """Choices in the order of the file. `accuracy` is over the commands that have a target.
+
+    If the status is `undecided`, `cause` says why.
+    """
 
     status: str
     accuracy: float | None = None
     items: tuple[Choice, ...] = ()
+    cause: Cause | None = None
 
     def rows(self) -> list[Row]:
-        return [{**asdict(item), "unknown": " ".join(item.unknown)} for item in self.items]
+        """Return a row for each command, with a column `belief_PIECE` for each piece."""
+        return list(map(_row, self.items))
 
 
-def choose(listener: Ensemble, episodes: Episodes, adapt: bool, deadline: Deadline) -> Choices:
-    network, shares = listener.network, listen(listener, episodes, deadline, adapt=adapt)
-    best = zip(shares.argmax(axis=1).tolist(), shares.max(axis=1).tolist(), strict=True)
+def _row(item: Choice) -> Row:
+    row = {**vars(item), "unknown": " ".join(item.unknown)}
+    del row["beliefs"]
+    return row | {f"belief_{piece}": belief for piece, belief in item.beliefs.items()}
+
+
+def choose(
+    network: Network, episodes: Episodes, deadline: Deadline, *, adapt: bool, seed: int
+) -> Choices:
+    shares = listen(network, episodes, deadline, adapt=adapt, seed=seed)
+    best = zip(shares.argmax(axis=1).tolist(), shares.tolist(), strict=True)
     items = [
         Choice(
             command.line,
             " ".join(command.words),
             network.pieces[piece],
-            belief,
+            beliefs[piece],
             command.target,
             correct=network.pieces[piece] == command.target if command.target else None,
             unknown=tuple(word for word in command.words if word not in network.rows),
+            beliefs=dict(zip(network.pieces, beliefs, strict=True)),
         )
-        for command, (piece, belief) in zip(commands_of(episodes), best, strict=True)
+        for command, (piece, beliefs) in zip(commands_of(episodes), best, strict=True)
     ]
     judged = [item.correct for item in items if item.correct is not None]
     accuracy = sum(judged) / len(judged) if judged else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -42,10 +43,15 @@ class Situations:
         columns: Ints = self.targets.argmax(axis=1)
         return columns
 
-    @property
+    @cached_property
     def pointers(self) -> Floats:
         """The sets that a score can point at: commands × `POINTERS` × pieces."""
         return np.stack([self.available, self.last_left], axis=1)
+
+    def barred(self, masked: bool) -> Floats:
+        """Return what to add to scores so that, if `masked`, only available pieces are chosen."""
+        nothing = np.zeros_like(self.available)
+        return mask(nothing[:, None], self.available)[:, 0] if masked else nothing
 
 
 def point(outputs: Floats, pointers: Floats) -> Floats:

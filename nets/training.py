@@ -1,25 +1,28 @@
-"""Training in either regime, and the network as a listener."""
+"""Training in either regime."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from lexground.nets import modern, paper
-from lexground.nets.episodes import Episode, Episodes, commands_of
-from lexground.nets.forward import beliefs, last_words
+from lexground.nets.episodes import Episodes, commands_of
+from lexground.nets.forward import last_words, log_beliefs
+from lexground.nets.memory import Memory
 from lexground.nets.network import Network, Regime
-from lexground.nets.situations import Floats
-from lexground.runtime.deadline import Deadline
+from lexground.nets.rehearsals import Machines
+from lexground.runtime.deadline import Cause, Deadline
 from lexground.runtime.errors import InputError
 from lexground.runtime.result import HIDDEN, Result
 from lexground.runtime.workers import Progress, no_progress
 
-_ADAPTING_EPOCHS = 8
-
 
 @dataclass(frozen=True)
 class Training(Result):
-    """A trained `network`. Its `training_accuracy` says nothing about new speakers."""
+    """A trained `network`. Its `training_accuracy` says nothing about new speakers.
+
+    `masked` says that it chooses only available pieces, and `remembers` that it uses what a speaker
+    said before. If the status is `undecided`, `cause` says why.
+    """
 
     status: str
     regime: str
@@ -28,6 +31,8 @@ class Training(Result):
     masked: bool | None = None
     training_accuracy: float | None = None
     network: Network | None = field(default=None, metadata=HIDDEN, repr=False)
+    remembers: bool | None = None
+    cause: Cause | None = None
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,31 @@ class TrainingPlan:
         pieces: tuple[str, ...],
         deadline: Deadline,
         progress: Progress = no_progress,
+        machines: Machines | None = None,
+    ) -> Network:
+        """Return a trained network. `machines` saves training those of `episodes` again.
+
+        Only the modern regime has a memory, and its gates need a second speaker to be fitted on.
+        """
+        plan = replace(self, epochs=self.epochs_for(episodes))
+        network = plan._train_weights(episodes, pieces, deadline, progress)
+        if self.regime is Regime.PAPER or len({episode.speaker for episode in episodes}) < 2:
+            return network
+        machines = machines or Machines.train(episodes, pieces, deadline)
+        rehearsed = []
+        for training, others, _ in machines.rehearsals:
+            lone = replace(plan, members=1)._train_weights(training, pieces, deadline)
+            data = lone.encode(others)
+            rehearsed.append(log_beliefs(lone, data, last_words(data), deadline))
+        memory = Memory.train(machines, rehearsed, pieces, network.masked, deadline)
+        return replace(network, memory=memory)
+
+    def _train_weights(
+        self,
+        episodes: Episodes,
+        pieces: tuple[str, ...],
+        deadline: Deadline,
+        progress: Progress = no_progress,
     ) -> Network:
         network = Network.untrained(self.regime, episodes, pieces, self.members, self.seed)
         learn = paper.learn if self.regime is Regime.PAPER else modern.learn
@@ -69,28 +99,3 @@ class TrainingPlan:
 def shuffler(seed: int) -> np.random.Generator:
     """Return the source of a run's order and noise, which is apart from that of its weights."""
     return np.random.default_rng(seed).spawn(1)[0]
-
-
-@dataclass(frozen=True)
-class Ensemble:
-    """A network's members as one listener, whose belief is the mean of theirs."""
-
-    network: Network
-    seed: int
-
-    def believe(self, episodes: Episodes, deadline: Deadline) -> Floats:
-        data = self.network.encode(episodes)
-        mean: Floats = beliefs(self.network, data, last_words(data), deadline).mean(axis=1)
-        return mean
-
-    def over(self, episodes: Episodes) -> "Ensemble":
-        return Ensemble(self.network.over(episodes), self.seed)
-
-    def learn(self, episode: Episode, deadline: Deadline) -> None:
-        network, data, rng = self.network, self.network.encode([episode]), shuffler(self.seed)
-        if network.regime is Regime.PAPER:
-            paper.learn(network, data, _ADAPTING_EPOCHS, rng, deadline)
-        else:
-            modern.learn(
-                network, data, _ADAPTING_EPOCHS, rng, deadline, rates=modern.ADAPTING_RATES
-            )

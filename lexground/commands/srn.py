@@ -25,14 +25,15 @@ from lexground.reports.palette import ALERT, BLANK, DARK, LIGHT, MEDIUM, Fill
 from lexground.reports.panels import Areas, Bar, Bars, Cell, Grid
 from lexground.reports.sections import Cells, Section, Table, Terms, Text, Verdict
 from lexground.reports.wording import listing, plural, showing, span
-from lexground.runtime.deadline import Cause
 from lexground.runtime.result import Result
 
 Parser = argparse.ArgumentParser
 Arguments = argparse.Namespace
-
+Outcome = Training | Evaluation | Choices | Trace | srn.Reproduction
 
 _SIGNIFICANT = 0.05
+# The least p that n speakers can give is 2 / 2ⁿ.
+_FEWEST_SPEAKERS = 6
 _PIECES_SHOWN = 12
 _WORDS, _PIECES, _BELIEF_BANDS = 40, 30, 5
 _FILLS = {True: DARK.means("right"), False: ALERT.means("wrong"), None: MEDIUM.means("no target")}
@@ -48,6 +49,9 @@ _TERMS = {
     "command, piece": "What a speaker says, and one of the things that it may refer to.",
     "episode": "One speaker's commands for one puzzle.",
     "belief": "The probability that the network gives to a piece.",
+    "bag of words": "A linear support vector machine on words, word pairs and runs of letters.",
+    "prior only": "The same kind of machine, which sees the available pieces and hears no words.",
+    "p": "The chance of so large a lead if either model were as likely to lead on each speaker.",
     "epoch": "One pass over the training commands.",
 }
 
@@ -105,7 +109,7 @@ def _reproduce(arguments: Arguments) -> Answer:
     report = chain(
         _simulation_one(first) if first else (), _simulation_two(second) if second else ()
     )
-    return _answer(result, result.status, report)
+    return _answer(result, report)
 
 
 def _train(arguments: Arguments) -> Answer:
@@ -116,7 +120,7 @@ def _train(arguments: Arguments) -> Answer:
     if result.network:
         srn.save(result.network, arguments.output)
     report = _training(result, arguments.output)
-    return _answer(result, result.status, report).adding(_was_read(episodes))
+    return _answer(result, report).adding(_was_read(episodes))
 
 
 def _evaluate(arguments: Arguments) -> Answer:
@@ -124,21 +128,20 @@ def _evaluate(arguments: Arguments) -> Answer:
     settings = _options(arguments, "adapt", "regime", "seeds", "epochs", "seed")
     with options.progress_bar("folds") as progress:
         result = srn.evaluate(episodes, progress=progress, **settings)
-    answer = _answer(result, result.status, _evaluation(result), result.cause)
-    return answer.adding(_was_read(episodes))
+    return _answer(result, _evaluation(result)).adding(_was_read(episodes))
 
 
 def _predict(arguments: Arguments) -> Answer:
     network = srn.load(arguments.network)
     episodes = srn.read(arguments.file, encoding=arguments.encoding)
     result = srn.predict(network, episodes, **_options(arguments, "adapt", "seed"))
-    return _answer(result, result.status, _prediction(result)).adding(_was_read(episodes))
+    return _answer(result, _prediction(result)).adding(_was_read(episodes))
 
 
 def _trace(arguments: Arguments) -> Answer:
     network = srn.load(arguments.network)
     result = srn.trace(network, arguments.words, **_options(arguments, "available"))
-    return _answer(result, result.status, _beliefs(result))
+    return _answer(result, _beliefs(result))
 
 
 def _corpus(arguments: Arguments) -> Answer:
@@ -155,13 +158,14 @@ def _options(arguments: Arguments, *names: str) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in (*names, "timeout")}
 
 
-def _answer(
-    result: Result, status: str, report: Iterable[Section], cause: Cause | None = None
-) -> Answer:
-    if status == "undecided":
-        verdict = Verdict(f"Undecided: {(cause or Cause.TIME).advice}.")
-        return Answer(result, [verdict, *report], Exit.UNDECIDED)
+def _answer(result: Outcome, report: Iterable[Section]) -> Answer:
+    if result.cause:
+        return Answer(result, [Verdict(_undecided(result)), *report], Exit.UNDECIDED)
     return Answer(result, [*report, Terms(_TERMS)])
+
+
+def _undecided(result: Outcome) -> str:
+    return f"Undecided: {result.cause.advice}." if result.cause else ""
 
 
 def _add_file(parser: Parser) -> None:
@@ -195,7 +199,7 @@ def _add_network(parser: Parser) -> None:
 
 def _add_adapt(parser: Parser) -> None:
     parser.add_argument(
-        "--adapt", action="store_true", help="learn from each speaker's finished episodes"
+        "--adapt", action="store_true", help="use the targets of each speaker's finished episodes"
     )
 
 
@@ -249,6 +253,7 @@ def _training(result: Training, path: str) -> Iterator[Section]:
             [
                 f"It gets {right} of these commands; `srn evaluate` tests others.",
                 _masking([result.network.masked]),
+                "It remembers what each speaker has said." if result.remembers else "",
             ],
         )
 
@@ -262,18 +267,22 @@ def _evaluation(result: Evaluation) -> Iterator[Section]:
     if result.accuracy is not None:
         adapting = ", adapting to each" if result.adapt else ""
         headline = f"The network gets {result.accuracy:.1%} on speakers held out{adapting}."
-        yield Verdict(headline, [_against_the_bag(result)])
+        yield Verdict(headline, _against_the_bag(result))
         rows.append(row("all", sum(fold.commands for fold in result.folds), result))
     if result.folds:
         yield Table("Folds", rows, heading="", most=None)
         yield Text([_masking([fold.masked for fold in result.folds])])
 
 
-def _against_the_bag(result: Evaluation) -> str:
-    lead = sum(fold.network_only - fold.bag_only for fold in result.folds)
+def _against_the_bag(result: Evaluation) -> list[str]:
+    leads = [lead for fold in result.folds for lead in fold.leads]
     apart = result.p_value is not None and result.p_value < _SIGNIFICANT
-    verb = ("beats" if lead > 0 else "loses to") if apart else "ties with"
-    return f"It {verb} a bag of words ({result.bag_of_words:.1%}; p = {result.p_value:.2g})."
+    verb = ("beats" if sum(leads) > 0 else "loses to") if apart else "ties with"
+    evidence = f"p = {result.p_value:.2g} over {len(leads):,} speakers"
+    notes = [f"It {verb} a bag of words ({result.bag_of_words:.1%}; {evidence})."]
+    if len(leads) < _FEWEST_SPEAKERS:
+        notes.append(f"With fewer than {_FEWEST_SPEAKERS} speakers, no difference is significant.")
+    return notes
 
 
 def _masking(masked: list[bool]) -> str:
@@ -387,7 +396,7 @@ def _simulation_two(result: SimulationTwo) -> Iterator[Section]:
     yield Text([note], joined=True)
 
 
-def figure(result: Training | Evaluation | Choices | Trace | srn.Reproduction) -> Figure:
+def figure(result: Outcome) -> Figure:
     match result:
         case Training():
             drawn = _training_bar(result)
@@ -399,7 +408,7 @@ def figure(result: Training | Evaluation | Choices | Trace | srn.Reproduction) -
             drawn = _trace_areas(result)
         case srn.Reproduction():
             drawn = _simulations(result)
-    return drawn.noting("Undecided: the time ran out." if result.status == "undecided" else "")
+    return drawn.noting(_undecided(result))
 
 
 def _training_bar(result: Training) -> Figure:

@@ -15,6 +15,8 @@ EPISODES = [
     Episode("1", (Command(("the", "café"), ("A", "B"), "A"), Command(("NA",), (), "B"))),
     Episode("1", (Command(("it",), ("B",)),)),
 ]
+TWO_SPEAKERS = [EPISODES[0], Episode("2", EPISODES[0].commands)]
+STORED = Path(__file__).parent / "stored"
 
 
 def read(folder, content):
@@ -57,27 +59,44 @@ def test_bad_tables(tmp_path, content, message):
 
 
 @pytest.mark.parametrize("regime", ["paper", "modern"])
-def test_weights_come_back_exactly(tmp_path, regime):
-    network = srn.train(EPISODES[:1], regime=regime, epochs=1).network
+@pytest.mark.parametrize("speakers", [1, 2])
+def test_weights_come_back_exactly(tmp_path, regime, speakers):
+    network = srn.train(TWO_SPEAKERS[:speakers], regime=regime, epochs=1).network
     srn.save(network, tmp_path / "weights")
     loaded = srn.load(tmp_path / "weights")
     assert all(map(np.array_equal, loaded.weights, network.weights))
     assert srn.predict(loaded, EPISODES) == srn.predict(network, EPISODES)
 
 
+@pytest.mark.parametrize("regime", ["paper", "modern"])
+def test_version_1_weights_answer_as_they_did_when_released(tmp_path, regime):
+    with np.load(STORED / f"{regime}.npz") as stored:
+        assert json.loads(stored["header"].item())["version"] == 1
+    srn.save(srn.load(STORED / f"{regime}.npz"), tmp_path / "again.npz")
+    answers = json.loads((STORED / "answers.json").read_text())[regime]
+    for path in STORED / f"{regime}.npz", tmp_path / "again.npz":
+        for name, adapt in ("alone", False), ("adapting", True):
+            items = srn.predict(srn.load(path), srn.read(STORED / "said.tsv"), adapt=adapt).items
+            choices, beliefs = zip(*answers[name], strict=True)
+            assert tuple(item.choice for item in items) == choices
+            assert [item.belief for item in items] == pytest.approx(beliefs, abs=0.01)
+
+
 @pytest.mark.parametrize(
     ("header", "arrays", "message"),
     [
-        ({"version": 2}, {}, "format version 2"),
+        ({"version": 3}, {}, "format version 3"),
         ({"pieces": ["A"]}, {}, "do not match"),
         ({"regime": "other"}, {}, "not a whole"),
         ({}, {"bias": np.full((5, 4), np.nan, np.float32)}, "finite"),
+        ({"terms": ["x"]}, {}, "do not match"),
+        ({}, {"gates": np.zeros((2, 3), np.float32)}, "do not match"),
         ({}, {"bias": np.array([{}])}, "allow_pickle"),
     ],
 )
 def test_altered_weights_are_refused(tmp_path, header, arrays, message):
     path = tmp_path / "network.npz"
-    srn.save(srn.train(EPISODES[:1], epochs=1).network, path)
+    srn.save(srn.train(TWO_SPEAKERS, epochs=1).network, path)
     with np.load(path) as saved:
         text = json.dumps(json.loads(saved["header"].item()) | header)
         altered = {**saved, "header": np.bytes_(text), **arrays}
@@ -152,3 +171,18 @@ def test_a_dead_worker_is_not_called_a_lack_of_time(cli, monkeypatch):
     srn.write(srn.corpus(speakers=5), "said.tsv")
     run = cli("srn", "evaluate", "said.tsv")
     assert run.exit == 3 and run.out.startswith("Undecided: a worker process died")
+
+
+@pytest.mark.parametrize(
+    "call", ["train said.tsv --regime paper --output new.npz", "reproduce --simulation 1"]
+)
+def test_nor_is_the_death_of_the_worker_that_fills_numbas_cache(cli, monkeypatch, call):
+    def dies(*arguments):
+        raise Lost
+
+    monkeypatch.setattr("lexground.nets.paper.find_spec", lambda name: True)
+    monkeypatch.setattr("lexground.nets.paper.completed", dies)
+    srn.write(srn.corpus(), "said.tsv")
+    run = cli("srn", *call.split(), "--timeout", 50)
+    assert run.exit == 3 and run.out.startswith("Undecided: a worker process died")
+    assert not Path("new.npz").exists()
