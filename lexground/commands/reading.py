@@ -55,7 +55,8 @@ def add_corpora(parser: argparse.ArgumentParser, *, optional: bool = False, **fi
     once("--format", choices=FORMATS, metavar="NAME", help=formats)
     once("--encoding", metavar="NAME", help="such as windows-1252 (default: UTF-8, or the BOM's)")
     once("--delimiter", metavar="MARK", help="what separates a table's columns: , ; tab | or |||")
-    once("--sentence-column", metavar="COLUMN", help="a heading, a tier, or a number from 1")
+    column = "a heading, a tier, or a number from 1; headings may be repeated"
+    add("--sentence-column", action="append", metavar="COLUMN", help=column)
     add("--meaning-column", action="append", metavar="COLUMN", help="likewise; may be repeated")
     once("--category-column", metavar="COLUMN", help="a heading, or a number from 1")
     add(

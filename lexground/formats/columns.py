@@ -42,17 +42,22 @@ class Places:
 
 @dataclass(frozen=True)
 class Columns:
-    """The columns that the user chose, by heading or by number from 1."""
+    """The columns that the user chose, by heading or by number from 1.
+
+    The sentence goes on in the `further` columns, as a trial's words do in a file for PsychoPy.
+    """
 
     sentence: Column = None
     meanings: tuple[str | int, ...] = ()
     category: Column = None
+    further: tuple[str, ...] = ()
 
     @property
     def chosen(self) -> list[tuple[str, str]]:
         """Each chosen column after its role."""
         meanings = (("meaning", column) for column in self.meanings)
-        pairs = [("sentence", self.sentence), *meanings, ("category", self.category)]
+        sentences = (("sentence", column) for column in (self.sentence, *self.further))
+        pairs = [*sentences, *meanings, ("category", self.category)]
         return [(role, str(column)) for role, column in pairs if column is not None]
 
     def one_meaning(self) -> Column:

@@ -23,6 +23,7 @@ from lexground.formats.tables import Table, heading, read_table
 from lexground.formats.text import TextFile
 from lexground.formats.toolbox import has_markers, read_toolbox
 from lexground.formats.treebanks import is_treebank, read_treebank
+from lexground.formats.trial_logs import trial_log
 from lexground.runtime.errors import InputError
 
 # These say what the cells of a table mean. The others say how a file is laid out.
@@ -41,6 +42,7 @@ _HEEDED = {
     "toolbox": _TIERS | {"unit", "record_marker"},
     "flextext": _TIERS | {"unit"},
     "jsonl": _COLUMNS,
+    "trial list": _TIERS | {"delimiter"},
     "conllu": _TIERS,
 }
 OPTIONAL = frozenset().union(*_HEEDED.values())
@@ -84,7 +86,13 @@ def _as_strings(spelt: Spelt) -> Spelt:
 def _found(text: TextFile, layout: Layout) -> tuple[str, Spelt | Glossed]:
     """Return the name of the reader for a text, and what that reader finds."""
     format, columns = layout.format, layout.columns
-    match reader := _reader(text, layout):
+    reader = _reader(text, layout)
+    plain = reader in ("table", "jsonl") and format in (None, "csv", "tsv", "jsonl")
+    if plain and columns.category is None and (log := trial_log(text, columns, layout.delimiter)):
+        return "trial list", log.study()
+    if columns.further:
+        raise InputError(f"only a table of trials has several columns of words, not {text.name}")
+    match reader:
         case "flextext":
             return reader, read_flextext(text, columns)
         case "toolbox":

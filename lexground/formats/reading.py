@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
-from typing import Any
 
 from lexground.formal.corpus import Corpus
 from lexground.formal.interlinear import UNITS, Unit
@@ -22,7 +21,7 @@ def read(
     format: str | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
-    sentence_column: Column = None,
+    sentence_column: Column | Sequence[str] = None,
     meaning_column: Column | Sequence[str | int] = None,
     category_column: Column = None,
     meanings_file: PathLike | None = None,
@@ -40,8 +39,8 @@ def read(
     Without `format`, the extension and the content decide. A file that could be read in two ways
     is refused, and so is an option that does not apply to it.
 
-    Columns are headings, JSON keys, the names of tiers, or numbers from 1; `meaning_column` may
-    be a list of them. `meanings_file` holds the meanings of the sentences in `path`, line by
+    Columns are headings, JSON keys, the names of tiers, or numbers from 1; the sentence and the
+    meaning may each have a list. `meanings_file` holds the meanings of those in `path`, line by
     line. Interlinear text is read in pieces of `unit`: `"morpheme"` (the default), `"word"` or
     `"line"`. `record_marker` starts a Toolbox record, and `language` picks rows of a CLDF table.
 
@@ -75,7 +74,7 @@ class Options:
     format: str | None
     encoding: str | None
     delimiter: str | None
-    sentence_column: Column
+    sentence_column: Column | Sequence[str]
     meaning_column: Column | Sequence[str | int]
     category_column: Column
     unit: Unit | None
@@ -96,12 +95,17 @@ class Options:
         unaligned = self.characters or self.ngrams > 1
         if unaligned and self.unit not in (None, "line"):
             raise InputError("characters and runs line up with no gloss; use --unit line")
-        chosen = self.meaning_column
-        several = isinstance(chosen, Iterable) and not isinstance(chosen, str)
-        meanings: Any = chosen if several else () if chosen is None else [chosen]
-        columns = Columns(self.sentence_column, tuple(map(str, meanings)), self.category_column)
+        first, *further = _each(self.sentence_column) or [None]
+        meanings = _each(self.meaning_column)
+        columns = Columns(first, meanings, self.category_column, tuple(map(str, further)))
         unit = self.unit or ("line" if unaligned else "morpheme")
         return Layout(self.format, self.delimiter, columns, self.record_marker, self.language, unit)
+
+
+def _each(chosen: Column | Sequence[str | int]) -> tuple[str, ...]:
+    if isinstance(chosen, Iterable) and not isinstance(chosen, str):
+        return tuple(map(str, chosen))
+    return () if chosen is None else (str(chosen),)
 
 
 def read_each(

@@ -143,7 +143,7 @@ def test_sentences_with_tags_are_sentences(load, text):
         ("aligned.txt", ["--ngrams", "2", "--unit", "word"], "--unit line"),
         ("aligned.txt", ["--meaning-column", "g"] * 2, "--meaning-column once"),
         ("row-names.tsv", ["--meaning-column", "meaning"] * 2, "chosen twice"),
-        ("row-names.tsv", ["--sentence-column", "1", "--sentence-column", "2"], "given twice"),
+        ("row-names.tsv", ["--category-column", "1", "--category-column", "2"], "given twice"),
         ("row-names.tsv", ["--format", "tsv", "--delimiter", ","], "remove --delimiter"),
         ("lemma.conllu", ["--sentence-column", "11"], "no column 11"),
     ],
