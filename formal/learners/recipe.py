@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lexground.formal.corpus import Datum
-from lexground.formal.learners.parameters import Ranges
+from lexground.formal.learners.parameters import Ranges, require_share
 from lexground.formal.learners.protocol import Learner
 from lexground.formal.lexicon import NO_PRIOR, Prior
 from lexground.runtime.deadline import NEVER, Deadline
@@ -34,19 +34,30 @@ class ClassInFile(NamedTuple):
 
 @dataclass(frozen=True)
 class Recipe:
-    """How to make fresh copies of one learner. It can be sent to another process."""
+    """How to make fresh copies of one learner. It can be sent to another process.
+
+    `lapse` is the rate at which it guesses in a test, whatever it has learned, if that is set.
+    """
 
     name: str
     source: Callable[..., Learner] | ClassInFile
     parameters: Mapping[str, Any] = field(default_factory=dict)
     prior: Prior = NO_PRIOR
     deadline: Deadline = NEVER
+    lapse: float | None = None
     _unset: frozenset[str] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         # Reading a signature takes longer than a short run does, so it is done once.
-        unset = frozenset(_keywords(self.factory())).difference(self.parameters)
-        object.__setattr__(self, "_unset", unset)
+        keywords = frozenset(_keywords(self.factory()))
+        object.__setattr__(self, "_unset", keywords.difference(self.parameters))
+        if "lapse" in keywords:
+            # The learner has its own account of lapses.
+            object.__setattr__(self, "lapse", 0.0)
+        elif "lapse" in self.parameters:
+            own = dict(self.parameters)
+            object.__setattr__(self, "lapse", require_share("lapse", own.pop("lapse")))
+            object.__setattr__(self, "parameters", own)
 
     @property
     def file(self) -> Path | None:

@@ -2,13 +2,12 @@
 
 import argparse
 import textwrap
-from collections.abc import Iterator, Mapping
-from math import sqrt
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean, pstdev
 
 from lexground.commands import options
 from lexground.commands.answer import Answer, Exit
-from lexground.commands.learners import add_learners, grouped, premises, protect_learners, short
+from lexground.commands.learners import add_learners, premises, protect_learners, short
 from lexground.commands.premises import unfinished
 from lexground.commands.sweeping import add_sweeping, sweeping
 from lexground.formats.items import read_items
@@ -16,24 +15,37 @@ from lexground.reports.cells import Link
 from lexground.reports.figure import Figure, label
 from lexground.reports.panels import Scatter
 from lexground.reports.sections import Cells, Section, Table, Terms, Text, Verdict
-from lexground.reports.wording import listing, plural, sentence
+from lexground.reports.wording import listing, percent, plural, sentence
 from lexground.verification.learning import compare as defaults
-from lexground.verification.learning.compare import IDEAL, Agreement, Comparison, compare
+from lexground.verification.learning.compare import IDEAL, compare
+from lexground.verification.learning.comparison import Agreement, Comparison, ConditionMeans
 
 _TERMS = {
     "ideal observer": "A learner that takes every map that fits the trials as equally likely.",
     "item": "One test question: a word of a condition, with the share of people who got it right.",
     "r": "Pearson's correlation, over items, of a learner's chance of being right with people's.",
+    "baseline": "A prediction with no theory of learning: people's mean, or a regression on an "
+    "item's chance level, set size and frequency.",
+    "interval": "Where the error would lie in 95% of such studies, from leaving out each "
+    "participant or condition in turn.",
+    "lapse": "The rate at which people guess, whatever they have learned.",
+    "log L": "The log-likelihood: the logarithm of the chance of all of people's answers.",
+    "AIC": "Twice the number of fitted parameters minus twice log L, on all the data; less is "
+    "better. BIC charges more for each parameter.",
 }
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add, positive = parser.add_argument, options.positive
-    add("items", type=options.Input, metavar="ITEMS", help="a table of people's accuracy by item")
+    purpose = "a table of people's accuracies or responses, or what jsPsych or PsychoPy saved"
+    add("items", type=options.Input, nargs="+", metavar="ITEMS", help=purpose)
     options.add_common(parser, run, timeout=None)
     add_learners(parser, defaults.DEFAULT_LEARNERS)
-    add("--fit", action="store_true", help="fit each learner's parameters to people's accuracy")
+    add("--fit", action="store_true", help="fit each learner's parameters to what people did")
     add("--folds", type=positive, metavar="K", help="fit, holding out each of K sets of conditions")
+    add("--test", type=options.Input, nargs="+", metavar="ITEMS", help="fit, and score on these")
+    purpose = "fit, and let each learner stand in for people N times, to see what can be told apart"
+    add("--recover", type=positive, default=0, metavar="N", help=purpose)
     add(
         "--seeds",
         type=positive,
@@ -49,15 +61,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Answer:
-    items = read_items(arguments.items, encoding=arguments.encoding)
+    items = read_items(*arguments.items, encoding=arguments.encoding)
+    test = read_items(*arguments.test, encoding=arguments.encoding) if arguments.test else None
     # No output may replace a file of trials either.
-    arguments.trials = [options.Input(trials.name) for trials in items.trials.values()]
+    files = {trials.name for table in (items, test) if table for trials in table.trials.values()}
+    named = {*arguments.items, *(arguments.test or ())}
+    arguments.trials = list(map(options.Input, sorted(files - named)))
     with sweeping(arguments, "tasks") as sweep:
         result = compare(
             items,
             protect_learners(arguments, arguments.learner or defaults.DEFAULT_LEARNERS),
             fit=arguments.fit,
             folds=arguments.folds,
+            test=test,
+            recover=arguments.recover,
             seeds=arguments.seeds,
             known=options.known(arguments),
             assume=arguments.assume or defaults.DEFAULT_ASSUMPTIONS,
@@ -75,29 +92,40 @@ def sections(result: Comparison) -> Iterator[Section]:
     yield Verdict(headline, notes)
     if not ranked:
         return
-    yield Table("Learners", ranked, _learner, heading="", most=None)
-    keys = ["Error: the root mean square of a learner's chance of being right minus people's."]
-    if any(agreement.folds for agreement in ranked):
-        keys.append("The parameters shown were fitted to all conditions; --json has each fold's.")
-    yield Text(keys, joined=True)
+    yield _scores(result)
+    yield Text(list(_key(result)), joined=True)
+    yield Table(
+        "Parameters",
+        _parameters(result),
+        most=None,
+        line=["{learner}: {parameters}", " (for {group})", "; {remarks}"],
+    )
+    yield from _recovery(result)
     names = [agreement.learner for agreement in ranked if agreement.learner != IDEAL]
+    cells = ["condition", *_distinctions(result)]
     yield Table(
         "Accuracy by condition",
         result.conditions,
         lambda c: {
-            "condition": Link(c.condition, {"condition": c.condition}),
+            **_cell(c),
             "people": _rounded(c.people),
             "ideal": _rounded(c.ideal),
             **{name: _rounded(c.learners.get(name)) for name in names},
         },
         heading="",
-        columns=["condition", "people", "ideal", *names[:1]],
+        columns=[*cells, "people", "ideal", *names[:1]],
     )
-    note = "Each figure is a learner's error over the items of one condition."
-    yield Table("Error by condition", _errors(result), note=note, most=0)
+    yield Table(
+        "Error by condition",
+        result.conditions,
+        lambda c: {**_cell(c), "items": c.items, **{a.learner: c.rmse[a.learner] for a in ranked}},
+        note="Each figure is a learner's error over the items of one condition.",
+        most=0,
+    )
     folds = (
         {
             "learner": a.learner,
+            "group": f.group,
             "held out": ", ".join(f.conditions),
             "parameters": _settings(f.parameters),
         }
@@ -107,6 +135,7 @@ def sections(result: Comparison) -> Iterator[Section]:
     yield Table("Parameters of each fold", folds, most=0)
     note = "Each figure is an accuracy. A blank means that the learner has no answer."
     yield Table("Items", _items(result), note=note, most=0)
+    yield Text(result.notes)
     yield Terms(_TERMS)
 
 
@@ -115,43 +144,162 @@ def _verdict(result: Comparison) -> Iterator[str]:
         yield f"Undecided after {plural(len(result.learners), 'learner')}: {result.cause.advice}."
     if not result.learners:
         return
-    yield _headline(result, _best_first(result)[0])
-    spread = pstdev(item.accuracy for item in result.items)
+    if result.verdict != "undecided":
+        yield _headline(result)
+    mean, regression = (_rounded(baseline.rmse, 3) for baseline in result.baselines)
     floor = result.noise_floor
-    noise = "" if floor is None else f", and sampling noise alone of {floor:.3f}"
-    yield f"Predicting people's mean for every item would give an error of {spread:.3f}{noise}."
+    noise = "" if floor is None else f"; sampling noise alone would give {floor:.3f}"
+    yield f"People's mean has an error of {mean}, and the regression {regression}{noise}."
+    if result.test:
+        own = pstdev(item.accuracy for item in result.items)
+        yield f"Those baselines were fitted to ITEMS; the test's own mean would give {own:.3f}."
     yield from _ideal(result)
     if result.unseen:
         yield f"In a test but not in its trials, so new or misspelt: {listing(result.unseen)}."
+    if result.in_both:
+        yield f"The fit saw the same trials as these tested conditions: {listing(result.in_both)}."
 
 
 def _best_first(result: Comparison) -> list[Agreement]:
-    """Return the learners, best first. Those that answer fewer items come last."""
-    return sorted(result.learners, key=lambda a: (-a.answered, a.rmse or 0))
+    return sorted(result.learners, key=lambda agreement: result.ranking.index(agreement.learner))
 
 
-def _basis(result: Comparison, agreement: Agreement) -> str:
+def _basis(result: Comparison, agreements: Sequence[Agreement]) -> str:
     # This learner's form and defaults are themselves a fit, which may have been to these items.
-    own = agreement.learner.startswith("noisy-observer")
-    if not agreement.fitted:
-        return "with defaults fitted to XSLmodels's data" if own else "with no parameter fitted"
-    if result.folds:
-        caveat = ", though its form was chosen on the data of XSLmodels" if own else ""
-        return f"on held-out conditions ({result.folds} folds){caveat}"
-    return "on the data that it was fitted to"
+    own = any(agreement.learner.startswith("noisy-observer") for agreement in agreements)
+    if not result.fit:
+        return "with no parameter fitted" + (" but noisy-observer's, to XSLmodels" if own else "")
+    if not (result.folds or result.test):
+        return "on the fitted data"
+    basis = (
+        f"on held-out conditions ({result.folds} folds)" if result.folds else "on the test table"
+    )
+    return f"{basis}, though noisy-observer was shaped on XSLmodels's data" if own else basis
 
 
-def _headline(result: Comparison, best: Agreement) -> str:
+def _headline(result: Comparison) -> str:
+    best, *others = _best_first(result)
     if best.rmse is None:
         return "No learner answers any item."
     items = plural(len(result.items), "item")
     items = items if best.answered == len(result.items) else f"{best.answered:,} of {items}"
-    subject = f"{best.learner} has"
-    if len(result.learners) > 1:
-        subject = f"Of {len(result.learners)} learners, {best.learner} is closest to people, with"
-    r = "" if best.r is None else f" (r = {best.r:z.2f})"
-    error = f"an error of {best.rmse:.3f}{r} over {items}"
-    return f"{subject} {error}, {_basis(result, best)}."
+    error = f"an error of {best.rmse:.3f}"
+    if best.interval:
+        error += f" ({_between(best.interval)})"
+    error, basis = f"{error} over {items}", _basis(result, [best])
+    if result.verdict == "winner":
+        beaten = "both baselines"
+        if others:
+            beaten = (
+                f"{others[0].learner if len(others) == 1 else 'every other learner'} and {beaten}"
+            )
+        return f"{best.learner} beats {beaten}, with {error}, {basis}."
+    if result.verdict == "tie":
+        tied = _basis(result, [a for a in result.learners if a.learner in result.tied])
+        if len(result.tied) > 1:
+            return f"A tie between {listing(result.tied)}, {tied}; the first has {error}."
+        return f"A tie: {best.learner} comes first with {error}, but not clear of the baselines."
+    if result.verdict == "baseline":
+        first = best.learner + (", the best," if others else "")
+        ahead = all(best.rmse < (baseline.rmse or 0) for baseline in result.baselines)
+        margin = " by more than chance" if ahead else ""
+        return f"No learner beats the baseline{margin}, {basis}: {first} has {error}."
+    if others:
+        return "No winner is named among learners at their unfitted defaults; add --fit."
+    return f"{best.learner} has {error}, {basis}."
+
+
+def _scores(result: Comparison) -> Table[Agreement]:
+    def row(agreement: Agreement) -> Cells:
+        baseline = any(agreement is each for each in result.baselines)
+        beats = "yes" if agreement.learner in result.above_baselines else "no"
+        return {
+            "learner": f"({agreement.learner})" if baseline else agreement.learner,
+            "error": _rounded(agreement.rmse, 3),
+            "interval": _between(agreement.interval) if agreement.interval else "none",
+            "r": _rounded(agreement.r),
+            "items": f"{agreement.answered:,}",
+            "log L": _rounded(agreement.log_likelihood, 1),
+            "AIC": _rounded(agreement.aic, 1),
+            "BIC": _rounded(agreement.bic, 1),
+            "beats baselines": "" if baseline else beats,
+        }
+
+    columns = ["learner", "error", "interval", "r"]
+    if any(agreement.answered < len(result.items) for agreement in result.learners):
+        columns.append("items")
+    if result.responses:
+        columns += ["log L", "AIC", "BIC"]
+    rows, columns = [*_best_first(result), *result.baselines], [*columns, "beats baselines"]
+    return Table("Learners", rows, row, heading="", most=None, columns=columns)
+
+
+def _key(result: Comparison) -> Iterator[str]:
+    yield "Error: the root mean square of a learner's chance of being right minus people's."
+    units = plural(result.units, result.resampled.removesuffix("s"))
+    score = "log-likelihood" if result.by_likelihood else "error"
+    if result.fit and not (result.folds or result.test):
+        score += ", with a charge for each parameter"
+    yield f"The 95% intervals and the verdict come from resampling {units}; ranked by {score}."
+    if result.folds or result.test:
+        figures = "AIC, BIC and the parameters" if result.responses else "The parameters"
+        yield f"{figures} are from the fit to all of ITEMS."
+    if result.responses and any(a.log_likelihood is None for a in result.learners):
+        yield "A learner that rules out a response, or has no answer, has no likelihood."
+
+
+def _parameters(result: Comparison) -> Iterator[Cells]:
+    for a in _best_first(result):
+        remarks = []
+        if a.at_limit:
+            remarks.append(f"at the end of its range: {listing(a.at_limit)}")
+        if a.undetermined:
+            remarks.append(f"not determined by the data: {listing(a.undetermined)}")
+        if a.skipped:
+            remarks.append(f"skipped {plural(a.skipped, 'point')} at which it fails")
+        for group, own in a.groups.items() or [("", {})]:
+            if settings := _settings({**a.parameters, **own}):
+                said = {"parameters": settings, "remarks": "; ".join(remarks)}
+                yield {"learner": a.learner, "group": group, **said}
+
+
+def _recovery(result: Comparison) -> Iterator[Section]:
+    if not result.recovery:
+        return
+    runs = result.recovery[0].runs
+    title = f"How often each learner came first, in {runs:,} tables simulated from each"
+    rows: list[Cells] = [
+        {
+            "simulated": recovery.learner,
+            **{name: percent(share) for name, share in recovery.best.items()},
+            "named the winner": percent(recovery.winner[recovery.learner]),
+        }
+        for recovery in result.recovery
+    ]
+    yield Table(title, rows, most=None)
+    rows = [
+        {
+            "learner": recovery.learner,
+            "parameter": p.parameter if p.group is None else f"{p.parameter} ({p.group})",
+            "simulated": f"{p.value:.3g}",
+            "95% of estimates": f"{p.interval[0]:.3g} to {p.interval[1]:.3g}",
+            "recovered": "yes" if p.recovered else "no",
+        }
+        for recovery in result.recovery
+        for p in recovery.parameters
+    ]
+    yield Table("Whether their parameters came back", rows, most=None)
+
+
+def _distinctions(result: Comparison) -> list[str]:
+    """Return the columns that tell apart the rows of one condition."""
+    columns = ("group", "after")
+    return [c for c in columns if any(getattr(m, c) is not None for m in result.conditions)]
+
+
+def _cell(means: ConditionMeans) -> Cells:
+    link = Link(means.condition, {"condition": means.condition})
+    return {"condition": link, "group": means.group, "after": means.after}
 
 
 def _ideal(result: Comparison) -> Iterator[str]:
@@ -162,7 +310,7 @@ def _ideal(result: Comparison) -> Iterator[str]:
         ideal, people = map(fmean, zip(*pairs, strict=True))
         scores = f"the ideal observer scores {ideal:.2f} where people score {people:.2f}"
         yield sentence(*premises(result.assume), scores)
-    unanswered = [means.condition for means in result.conditions if means.ideal is None]
+    unanswered = dict.fromkeys(m.condition for m in result.conditions if m.ideal is None)
     if unfit := [condition for condition in unanswered if condition not in result.uncounted]:
         where = f"{plural(len(unfit), 'condition')}, where no map fits"
         yield f"The ideal observer has no answer in {where}: {listing(unfit)}."
@@ -171,34 +319,13 @@ def _ideal(result: Comparison) -> Iterator[str]:
         yield f"The ideal observer could not count {maps} in time: {listing(late)}."
 
 
-def _learner(agreement: Agreement) -> Cells:
-    return {
-        "learner": agreement.learner,
-        "error": _rounded(agreement.rmse, 3),
-        "r": _rounded(agreement.r),
-        "items": f"{agreement.answered:,}",
-        "parameters": _settings(agreement.parameters),
-    }
-
-
-def _errors(result: Comparison) -> Iterator[Cells]:
-    items = result.items
-    for condition, places in grouped(range(len(items)), lambda i: items[i].condition).items():
-        row: dict[str, object] = {"condition": condition, "items": len(places)}
-        for agreement in _best_first(result):
-            pairs = ((agreement.predictions[i], items[i].accuracy) for i in places)
-            squares = [
-                (predicted - found) ** 2 for predicted, found in pairs if predicted is not None
-            ]
-            row[agreement.learner] = sqrt(fmean(squares)) if squares else None
-        yield row
-
-
 def _items(result: Comparison) -> Iterator[Cells]:
     learners = [agreement for agreement in _best_first(result) if agreement.learner != IDEAL]
     for place, item in enumerate(result.items):
         yield {
             "condition": item.condition,
+            "group": item.group,
+            "after": item.after,
             "word": item.morpheme,
             "answer": item.sememe,
             "subjects": item.subjects,
@@ -212,6 +339,10 @@ def _rounded(value: float | None, places: int = 2) -> str:
     return "none" if value is None else f"{value:z.{places}f}"
 
 
+def _between(interval: tuple[float, float]) -> str:
+    return f"{interval[0]:.3f} to {interval[1]:.3f}"
+
+
 def _settings(values: Mapping[str, object]) -> str:
     """Return the parameters as they are written after a learner's name."""
     given = ((k, v) for k, v in values.items() if v is not None)
@@ -221,9 +352,10 @@ def _settings(values: Mapping[str, object]) -> str:
 def figure(result: Comparison) -> Figure:
     notes = ["A point on the diagonal is predicted exactly.", unfinished(result.cause)]
     panels = [_scatter(result, agreement) for agreement in _best_first(result)]
-    return Figure(
-        "Which learner is closest to people?", notes, panels, 2 if len(panels) == 4 else 3
-    )
+    if result.verdict != "undecided":
+        notes.insert(0, _headline(result))
+    title = "How close is each learner to people?"
+    return Figure(title, notes, panels, 2 if len(panels) == 4 else 3)
 
 
 def _scatter(result: Comparison, agreement: Agreement) -> Scatter:
@@ -237,6 +369,6 @@ def _scatter(result: Comparison, agreement: Agreement) -> Scatter:
     title = [
         label(short(agreement.learner), 36) + part,
         f"error {_rounded(agreement.rmse, 3)}, r {_rounded(agreement.r)}",
-        *textwrap.wrap(_basis(result, agreement), 42),
+        *textwrap.wrap(_basis(result, [agreement]), 42),
     ]
     return Scatter("\n".join(title), "predicted accuracy", "people's accuracy", points)

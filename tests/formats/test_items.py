@@ -41,12 +41,39 @@ def test_one_table_as_different_programs_save_it(text, tmp_path):
         ("c,t.tsv,a,x,,0.5,9", "no trial shows"),
         ("c,t.tsv,A,X,,0.5,9", "tests no morpheme of its trials"),
         ("c,absent.tsv,a,X,,0.5,9", "line 2: cannot read"),
-        ("c,t.tsv,a,X,,0.5,9\nc,u.tsv,b,Y,,0.5,9", "line 3: condition 'c' has the trials"),
     ],
 )
 def test_a_bad_item_is_refused_with_its_cause(rows, cause, tmp_path):
     with pytest.raises(InputError, match=cause):
         items_of(HEADER + rows, tmp_path)
+
+
+RESPONSES = "participant,condition,trials,morpheme,sememe,choices,response,group,after\n"
+
+
+def test_responses_are_pooled_into_items(tmp_path):
+    (tmp_path / "u.tsv").write_text("b a\tY X\n")
+    rows = "1,c,t.tsv,a,X,X Y,X,g,1\n2,c,t.tsv,a,X,Y X,Y,g,1\n"
+    rows += "3,c,u.tsv,a,X,,X,g,\n3,c,u.tsv,b,Y,,NA,g,"
+    items = items_of(RESPONSES + rows, tmp_path)
+    assert items.items == (
+        Item("c", "a", "X", 0.5, ("X", "Y"), 2, "g", 1, "t.tsv"),
+        Item("c", "a", "X", 1, (), 1, "g", None, "u.tsv"),
+    )
+    assert items.responses == (("1", 0, "X"), ("2", 0, "Y"), ("3", 1, "X"))
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("1,c,t.tsv,a,X,,1,g,", "line 2: the response '1' is not among the choices"),
+        ("1,c,t.tsv,a,X,,X,g,2", "line 2: after is 2"),
+        (",c,t.tsv,a,X,,X,g,", "line 2: participant is empty"),
+    ],
+)
+def test_a_bad_response_is_refused_with_its_cause(row, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        items_of(RESPONSES + row, tmp_path)
 
 
 def test_a_missing_column_is_named(tmp_path):

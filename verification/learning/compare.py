@@ -1,33 +1,38 @@
-"""`compare`: set learners against people's accuracy on the same test items."""
+"""`compare`: set learners against what people did in the same tests."""
 
 import math
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import partial
-from random import Random
 from statistics import correlation, fmean
-from typing import Any, NamedTuple
 
 import numpy as np
 
+from lexground.formal.learners.recipe import Recipe
 from lexground.formal.lexicon import Known, Prior
 from lexground.runtime.arrays import Floats
-from lexground.runtime.deadline import Cause, Deadline, Undecided
+from lexground.runtime.deadline import Deadline, Undecided
 from lexground.runtime.errors import InputError
-from lexground.runtime.result import Result, Row
 from lexground.runtime.sweep import Sweep
 from lexground.runtime.workers import Progress, no_progress
-from lexground.statistical.responses.estimation import Estimator
+from lexground.statistical.responses.answers import Answers, trials_key, twins
+from lexground.statistical.responses.fitting import Fitter, ParameterFit
 from lexground.statistical.responses.items import Item, Items
-from lexground.statistical.responses.simulation import (
-    LabCondition,
-    conditions_of,
-    require_repeatable,
-    simulate,
+from lexground.statistical.responses.recovery import Recovery, recovery_of
+from lexground.statistical.responses.resampling import Standing, rmse_interval
+from lexground.statistical.responses.simulation import LabCondition, require_repeatable, simulate
+from lexground.statistical.responses.validation import Account, Validation
+from lexground.verification.learning.comparison import (
+    Agreement,
+    Comparison,
+    ConditionMeans,
+    Finding,
+    HeldOut,
+    Predictions,
 )
-from lexground.verification.learning.lookup import LearnerLike, Recipe, find_learner, find_learners
+from lexground.verification.learning.lookup import LearnerLike, find_learner, find_learners
 
 IDEAL = "ideal"
 # The built-in learners that report strengths.
@@ -47,90 +52,6 @@ DEFAULT_SEEDS = 200
 # Counting maps can take for ever, and must not keep the other learners' results from the user.
 SECONDS_TO_COUNT = 10
 
-Predictions = tuple[float | None, ...]
-
-
-@dataclass(frozen=True)
-class HeldOut:
-    """Conditions that were held out together, and the parameters fitted without them."""
-
-    conditions: tuple[str, ...]
-    parameters: Mapping[str, float]
-
-
-@dataclass(frozen=True)
-class Agreement:
-    """One learner's chance of being right on each item, and how near that is to people's accuracy.
-
-    A prediction is None where the learner has no answer; `rmse` and Pearson's `r` are over the
-    `answered` items. Those of the `parameters` that are named in `fitted` were fitted to all
-    conditions. If there are `folds`, the predictions come from their parameters instead.
-    """
-
-    learner: str
-    parameters: Mapping[str, Any]
-    rmse: float | None
-    r: float | None
-    answered: int
-    fitted: tuple[str, ...]
-    folds: tuple[HeldOut, ...] = field(repr=False)
-    predictions: Predictions = field(repr=False)
-
-
-@dataclass(frozen=True)
-class ConditionMeans:
-    """The mean accuracy in one condition: of people, the ideal observer and each learner."""
-
-    condition: str
-    items: int
-    people: float
-    ideal: float | None
-    learners: Mapping[str, float | None]
-
-
-@dataclass(frozen=True)
-class Comparison(Result):
-    """Learners against people, item by item.
-
-    `noise_floor` is the error that a perfect model would still have, because few people took each
-    test. `ideal` is the ideal observer's accuracy on each item, given what it may `assume`; it is
-    None where no map fits, and in the `uncounted` conditions, whose maps it could not count in
-    time. `unseen` lists what a test names but its trials lack. Unless `complete`, some learners
-    are missing, for the `cause` given.
-    """
-
-    complete: bool
-    cause: Cause | None
-    fit: bool
-    folds: int | None
-    noise_floor: float | None
-    assume: tuple[str, ...]
-    unseen: tuple[str, ...]
-    uncounted: tuple[str, ...]
-    learners: tuple[Agreement, ...]
-    conditions: tuple[ConditionMeans, ...] = field(repr=False)
-    items: tuple[Item, ...] = field(repr=False)
-    ideal: Predictions = field(repr=False)
-
-    def rows(self) -> list[Row]:
-        return [
-            {
-                "learner": agreement.learner,
-                "condition": item.condition,
-                "morpheme": item.morpheme,
-                "sememe": item.sememe,
-                "choices": " ".join(item.choices),
-                "subjects": item.subjects,
-                "accuracy": item.accuracy,
-                "prediction": prediction,
-                "ideal": ideal,
-            }
-            for agreement in self.learners
-            for item, prediction, ideal in zip(
-                self.items, agreement.predictions, self.ideal, strict=True
-            )
-        ]
-
 
 def compare(
     items: Items,
@@ -138,6 +59,8 @@ def compare(
     *,
     fit: bool = False,
     folds: int | None = None,
+    test: Items | None = None,
+    recover: int = 0,
     seeds: int = DEFAULT_SEEDS,
     known: Known | None = None,
     assume: Iterable[str] = DEFAULT_ASSUMPTIONS,
@@ -147,184 +70,234 @@ def compare(
     progress: Progress = no_progress,
     checkpoint: str | os.PathLike[str] | None = None,
 ) -> Comparison:
-    """Train each learner on each condition's trials, and predict people's accuracy on its items.
+    """Train each learner on each condition's trials, and predict people's answers in its tests.
 
-    With `fit`, one set of parameters is fitted to all conditions. With `folds`, which implies it,
-    the conditions are dealt into that many groups, and each is predicted from a fit to the others.
-    A learner that takes a seed stands for `seeds` subjects in each condition.
+    With `fit`, one set of parameters is fitted to all conditions of a group. Three options imply
+    it. `folds` deals the conditions into that many sets, and predicts each from a fit to the
+    others. `test` is another table on which to score the fit. `recover` has each fitted learner
+    stand in for people so many times. A learner that takes a seed stands for `seeds` subjects in
+    each condition.
     """
-    conditions = conditions_of(items)
-    if seeds < 1:
-        raise InputError(f"seeds is {seeds}; give 1 or more")
-    if folds is not None and not 2 <= folds <= len(conditions):
-        raise InputError(
-            f"folds is {folds}; give a number from 2 to that of the conditions, {len(conditions)}"
-        )
+    validation = Validation(Answers.of(items), Answers.of(test) if test else None, folds, seed)
+    _require_sense(validation, seeds, recover)
     deadline, prior = Deadline.after(timeout), Prior.of(known, assume)
-    asked = find_learners(learners)
-    recipes = {r.name: r.given(prior, deadline) for r in asked if r.name != IDEAL}
+    fit = fit or folds is not None or test is not None or recover > 0
+    asked = [recipe.given(prior, deadline) for recipe in find_learners(learners)]
     observer = find_learner(IDEAL).given(prior, deadline)
-    fit = fit or folds is not None
-    study = _Study(conditions, seeds, seed)
-    free = [recipe for recipe in recipes.values() if fit and recipe.ranges]
-    held_out = _dealt(len(conditions), folds, seed) if folds else []
-    agreements: dict[str, Agreement] = {}
-    ideal: list[float | None] = [None] * len(items.items)
-    uncounted, cause = dict.fromkeys(condition.name for condition in conditions), None
+    work = _Work(validation, fit, seeds, seed)
+    recoveries: list[Recovery] = []
+    cause = None
     try:
         with Sweep(executor, deadline, progress, checkpoint) as sweep:
-            samples = study.sampled(free, sweep)
-            plans = {
-                name: study.plan(recipe, samples.get(name), held_out)
-                for name, recipe in recipes.items()
-            }
-            tasks = [task for plan in plans.values() for task in plan]
-            outcomes = sweep.map(study.perform, tasks, _Outcome)
-            for name, plan in plans.items():
-                agreements[name] = study.agreement(
-                    items.items, plan, [next(outcomes) for _ in plan]
-                )
-            observed = sweep.map(partial(_ideally, observer), conditions)
-            for condition, chances in zip(conditions, observed, strict=True):
-                if chances is not None:
-                    del uncounted[condition.name]
-                    for place, chance in zip(condition.places, chances, strict=True):
-                        ideal[place] = chance
-            agreements[IDEAL] = _agreement(observer, items.items, tuple(ideal))
+            work.run([recipe for recipe in asked if recipe.name != IDEAL], sweep)
+            work.observe(observer, sweep)
+            work.run([recipe for recipe in asked if recipe.name == IDEAL], sweep)
+            for recovery in work.recoveries(asked, recover, sweep) if recover else ():
+                recoveries.append(recovery)
     except Undecided as undecided:
         cause = undecided.cause
-    found = tuple(agreements[recipe.name] for recipe in asked if recipe.name in agreements)
+    done, table = [recipe for recipe in asked if recipe.name in work.fits], test or items
+    accounts = {recipe.name: validation.account(work.fits[recipe.name]) for recipe in done}
+    by_likelihood = fit and bool(items.responses) and bool(table.responses)
+    standing = validation.standing(accounts, by_likelihood)
+    unfitted = not fit and any(recipe.ranges for recipe in asked)
+    verdict = "undecided" if len(done) < len(asked) else _finding(standing, unfitted)
+    found = tuple(work.agreement(recipe, accounts[recipe.name]) for recipe in done)
+    scored, ideal = validation.scored, work.ideal()
     return Comparison(
         complete=cause is None,
         cause=cause,
+        verdict=verdict,
+        winner=standing.winner if verdict == "winner" else None,
+        tied=standing.tied,
+        above_baselines=standing.above_baselines,
+        ranking=standing.ranking,
+        by_likelihood=by_likelihood,
+        resampled=scored.sampled,
+        units=int(scored.units.max()) + 1,
+        responses=len(table.responses),
         fit=fit,
-        folds=folds,
-        noise_floor=_noise_floor(items.items),
+        folds=folds and min(folds, int(twins(validation.conditions).max()) + 1),
+        test=test is not None,
+        in_both=_in_both(validation),
+        noise_floor=_noise_floor(table.items),
         assume=tuple(sorted(prior.assume)),
-        unseen=tuple(dict.fromkeys(name for c in conditions for name in c.unseen())),
-        uncounted=tuple(uncounted),
+        unseen=tuple(dict.fromkeys(name for c in validation.conditions for name in c.unseen())),
+        uncounted=work.uncounted(),
+        notes=items.notes + (test.notes if test else ()),
         learners=found,
-        conditions=tuple(_means(condition, ideal, found) for condition in conditions),
-        items=items.items,
-        ideal=tuple(ideal),
+        baselines=tuple(_agreement(*pair, validation) for pair in validation.baselines.items()),
+        recovery=tuple(recoveries),
+        conditions=tuple(_means(table.items, ideal, found)),
+        items=table.items,
+        ideal=ideal,
     )
 
 
-class _Task(NamedTuple):
-    """Fit to the conditions `seen`, from `start` if there is one, and predict those `tested`."""
-
-    recipe: Recipe
-    start: tuple[float, ...] | None
-    seen: tuple[int, ...]
-    tested: tuple[int, ...]
-
-
-class _Outcome(NamedTuple):
-    parameters: dict[str, float]
-    predictions: Predictions
+def _require_sense(validation: Validation, seeds: int, recover: int) -> None:
+    if seeds < 1:
+        raise InputError(f"seeds is {seeds}; give 1 or more")
+    if recover < 0 or recover == 1:
+        raise InputError(f"recover is {recover}; give 2 or more simulations")
+    if recover and validation.train.subjects is None:
+        raise InputError("--recover needs to know how many people answered; fill in subjects")
+    if validation.test and validation.folds is not None:
+        raise InputError("--folds and --test are two ways to hold data out; choose one")
 
 
-@dataclass(frozen=True)
-class _Study:
-    """What all tasks share."""
+def _finding(standing: Standing, unfitted: bool) -> Finding:
+    if not standing.above_baselines:
+        return "baseline"
+    if unfitted:
+        return "unfitted"
+    return "winner" if standing.winner else "tie"
 
-    conditions: Sequence[LabCondition]
+
+@dataclass
+class _Work:
+    """What is finished so far, which outlasts a deadline.
+
+    `fixed` has the chances of all outcomes for each learner that has no range to search, and
+    `counted` the ideal observer's for each condition, by its position.
+    """
+
+    validation: Validation
+    fit: bool
     runs: int
     seed: int
+    fits: dict[str, list[ParameterFit]] = field(default_factory=dict)
+    fixed: dict[str, Floats] = field(default_factory=dict)
+    counted: dict[int, list[float]] = field(default_factory=dict)
 
-    def sampled(self, recipes: Sequence[Recipe], sweep: Sweep) -> dict[str, tuple[Floats, Floats]]:
-        """Return each learner's sample of points, with its conditions × points squared errors."""
-        groups = {r.name: [(r, g.tolist()) for g in self._estimator(r).sample()] for r in recipes}
-        tasks = [task for group in groups.values() for task in group]
-        errors = iter(list(sweep.map(self._errors, tasks)))
-        return {
-            name: (np.vstack([p for _, p in group]), np.hstack([next(errors) for _ in group]))
-            for name, group in groups.items()
-        }
+    def run(self, recipes: Sequence[Recipe], sweep: Sweep) -> None:
+        conditions, requests = self.validation.conditions, self.validation.requests
+        if not self.fit:
+            recipes = [replace(recipe, lapse=recipe.lapse or 0.0) for recipe in recipes]
+        fitter = Fitter(conditions, len(self.validation.train.conditions), self.runs, self.seed)
+        free = [recipe for recipe in recipes if self.fit and recipe.ranges]
+        plain = [recipe for recipe in recipes if not (self.fit and recipe.ranges)]
+        unknown = [recipe for recipe in plain if recipe.name not in self.fixed]
+        given = sweep.map(partial(_as_given, conditions, self.runs, self.seed), unknown)
+        for recipe in plain:
+            if recipe.name not in self.fixed:
+                self.fixed[recipe.name] = np.array(next(given))
+            ((_, self.fits[recipe.name]),) = fitter.fits([recipe], self.fixed, requests, sweep)
+        for recipe, fits in fitter.fits(free, {}, requests, sweep):
+            self.fits[recipe.name] = fits
 
-    def plan(
-        self, recipe: Recipe, sample: tuple[Floats, Floats] | None, held_out: list[tuple[int, ...]]
-    ) -> list[_Task]:
-        """Return a learner's tasks: one on all conditions, then one for each fold."""
-        every = tuple(range(len(self.conditions)))
-        if sample is None:
-            return [_Task(recipe, None, (), every)]
-        points, errors = sample
+    def recoveries(self, recipes: Sequence[Recipe], runs: int, sweep: Sweep) -> Iterator[Recovery]:
+        """Simulate each learner that answers every item."""
+        train = self.validation.train
+        fitter = Fitter(train.conditions, len(train.conditions), self.runs, self.seed)
+        for recipe in recipes:
+            chances = self.validation.account(fits := self.fits[recipe.name]).fitted
+            if not np.isnan(chances).any():
+                yield recovery_of(
+                    recipe.name,
+                    fits[: len(train.groups)],
+                    chances,
+                    answers=train,
+                    recipes=recipes,
+                    fixed=self.fixed,
+                    fitter=fitter,
+                    runs=runs,
+                    sweep=sweep,
+                )
 
-        def task(seen: tuple[int, ...], tested: tuple[int, ...]) -> _Task:
-            start = points[errors[list(seen)].sum(axis=0).argmin()]
-            return _Task(recipe, tuple(start.tolist()), seen, tested)
+    def observe(self, observer: Recipe, sweep: Sweep) -> None:
+        conditions = self.validation.conditions
+        for c, chances in enumerate(sweep.map(partial(_ideally, observer), conditions)):
+            if chances is not None:
+                self.counted[c] = chances
+        self.fixed[IDEAL] = self._observed()
 
-        rest = (task(tuple(sorted({*every} - {*fold})), fold) for fold in held_out)
-        return [task(every, () if held_out else every), *rest]
+    def _observed(self) -> Floats:
+        conditions = enumerate(self.validation.conditions)
+        return np.concatenate([self.counted.get(c, each.guess * np.nan) for c, each in conditions])
 
-    def perform(self, task: _Task) -> _Outcome:
-        parameters = {}
-        require_repeatable(task.recipe, [self.conditions[c] for c in task.tested])
-        if task.start:
-            seen = [self.conditions[c] for c in task.seen]
-            parameters = self._estimator(task.recipe).refined(np.array(task.start), seen)
-        if not (tested := [self.conditions[c] for c in task.tested]):
-            return _Outcome(parameters, ())
-        sets = {name: np.array([value]) for name, value in parameters.items()}
-        chances = simulate(task.recipe, tested, sets, self.runs, self.seed)
-        return _Outcome(parameters, _predictions(chances))
+    def ideal(self) -> Predictions:
+        scored = self.validation.scored
+        return _predictions(self._observed()[-len(scored.item) :], scored)
 
-    def agreement(
-        self, items: Sequence[Item], plan: Sequence[_Task], outcomes: Sequence[_Outcome]
-    ) -> Agreement:
-        """Put a learner's predictions in the order of the items, and score them."""
-        predictions: dict[int, float | None] = {}
-        folds = []
-        for task, outcome in zip(plan, outcomes, strict=True):
-            tested = [self.conditions[c] for c in task.tested]
-            places = (place for condition in tested for place in condition.places)
-            predictions.update(zip(places, outcome.predictions, strict=True))
-            folds.append(HeldOut(tuple(condition.name for condition in tested), outcome.parameters))
-        scored = _agreement(plan[0].recipe, items, tuple(map(predictions.get, range(len(items)))))
-        fitted = outcomes[0].parameters
-        parameters = {**scored.parameters, **fitted}
-        return replace(scored, parameters=parameters, fitted=tuple(fitted), folds=tuple(folds[1:]))
+    def uncounted(self) -> tuple[str, ...]:
+        conditions = enumerate(self.validation.conditions)
+        return tuple(dict.fromkeys(each.name for c, each in conditions if c not in self.counted))
 
-    def _estimator(self, recipe: Recipe) -> Estimator:
-        return Estimator(recipe, self.runs, self.seed)
+    def agreement(self, recipe: Recipe, account: Account) -> Agreement:
+        """Add to a learner's scores what was fitted."""
+        validation, fits = self.validation, self.fits[recipe.name]
+        groups, conditions = validation.train.groups, validation.conditions
+        wholes, fitted = fits[: len(groups)], fits[0].parameters
+        settings = recipe.settings | ({"lapse": recipe.lapse} if recipe.lapse else {})
+        by_group = {str(g): fit.parameters for g, fit in zip(groups, wholes, strict=True)}
+        folds = (
+            HeldOut(tuple(dict.fromkeys(conditions[c].name for c in tested)), fit.parameters, group)
+            for (group, _, tested), fit in zip(
+                validation.held_out, fits[len(groups) :], strict=True
+            )
+        )
+        if len(groups) > 1:
+            settings = {name: value for name, value in settings.items() if name not in fitted}
+        return replace(
+            _agreement(recipe.name, account, validation),
+            parameters=settings if len(groups) > 1 else settings | fitted,
+            fitted=tuple(fitted),
+            at_limit=tuple(p for p in fitted if any(p in fit.at_limit for fit in wholes)),
+            undetermined=tuple(p for p in fitted if any(p in fit.undetermined for fit in wholes)),
+            skipped=fits[0].skipped,
+            groups=by_group if fitted and len(groups) > 1 else {},
+            folds=tuple(folds) if fitted else (),
+        )
 
-    def _errors(self, task: tuple[Recipe, list[list[float]]]) -> Any:
-        return self._estimator(task[0]).errors(np.array(task[1]), self.conditions).tolist()
+
+def _as_given(conditions: Sequence[LabCondition], runs: int, seed: int, recipe: Recipe) -> object:
+    require_repeatable(recipe, conditions, {})
+    return simulate(recipe, conditions, {}, runs, seed)[..., 0].mean(axis=0).tolist()
 
 
-def _ideally(observer: Recipe, condition: LabCondition) -> Predictions | None:
-    """Return the ideal observer's accuracy on each item, or None if it cannot count the maps."""
+def _ideally(observer: Recipe, condition: LabCondition) -> object:
+    """Return the ideal observer's chance of each outcome, or None if it cannot count the maps."""
     hurried = replace(observer, deadline=observer.deadline.within(SECONDS_TO_COUNT))
     try:
-        return _predictions(simulate(hurried, [condition], {}, 1, 0))
+        return _as_given([condition], 1, 0, hurried)
     except Undecided:
         observer.deadline.check()
         return None
 
 
-def _predictions(chances: Floats) -> Predictions:
-    return tuple(None if math.isnan(p) else p for p in chances[..., 0].mean(axis=0).tolist())
+def _predictions(chances: Floats, answers: Answers) -> Predictions:
+    return tuple(None if math.isnan(p) else p for p in chances[answers.right].tolist())
 
 
-def _agreement(recipe: Recipe, items: Sequence[Item], predictions: Predictions) -> Agreement:
-    """Score a learner's predictions, as they would stand with nothing fitted."""
-    pairs = [(p, i.accuracy) for p, i in zip(predictions, items, strict=True) if p is not None]
+def _agreement(name: str, account: Account, validation: Validation) -> Agreement:
+    scored, train = validation.scored, validation.train
+    predictions = _predictions(account.scored, scored)
+    pairs = _answered(predictions, scored.accuracy.tolist())
+    aic = bic = None
+    if train.subjects is not None and (best := train.log_likelihood(account.fitted)) is not None:
+        aic = 2 * account.parameters - 2 * best
+        bic = math.log(train.subjects.sum(dtype=float)) * account.parameters - 2 * best
     return Agreement(
-        learner=recipe.name,
-        parameters=recipe.settings,
-        rmse=math.sqrt(fmean((p - q) ** 2 for p, q in pairs)) if pairs else None,
+        learner=name,
+        rmse=_rmse(pairs),
+        interval=rmse_interval(scored, account.scored),
         r=_correlation(np.array(pairs)),
         answered=len(pairs),
-        fitted=(),
-        folds=(),
+        log_likelihood=scored.log_likelihood(account.scored),
+        aic=aic,
+        bic=bic,
         predictions=predictions,
     )
 
 
-def _dealt(conditions: int, folds: int, seed: int) -> list[tuple[int, ...]]:
-    shuffled = Random(seed).sample(range(conditions), conditions)
-    return [tuple(sorted(shuffled[fold::folds])) for fold in range(folds)]
+def _answered(
+    predictions: Iterable[float | None], people: Iterable[float]
+) -> list[tuple[float, float]]:
+    return [(p, q) for p, q in zip(predictions, people, strict=True) if p is not None]
+
+
+def _rmse(pairs: Sequence[tuple[float, float]]) -> float | None:
+    return math.sqrt(fmean((p - q) ** 2 for p, q in pairs)) if pairs else None
 
 
 def _correlation(pairs: Floats) -> float | None:
@@ -344,17 +317,33 @@ def _noise_floor(items: Sequence[Item]) -> float | None:
     return math.sqrt(fmean(variances)) if len(variances) == len(items) else None
 
 
-def _means(
-    condition: LabCondition, ideal: Sequence[float | None], found: Sequence[Agreement]
-) -> ConditionMeans:
-    def mean(predictions: Sequence[float | None]) -> float | None:
-        answered = [p for place in condition.places if (p := predictions[place]) is not None]
-        return fmean(answered) if answered else None
-
-    return ConditionMeans(
-        condition.name,
-        len(condition.items),
-        fmean(condition.accuracies),
-        mean(ideal),
-        {agreement.learner: mean(agreement.predictions) for agreement in found},
+def _in_both(validation: Validation) -> tuple[str, ...]:
+    if not validation.test:
+        return ()
+    fitted = set(map(trials_key, validation.train.conditions))
+    return tuple(
+        dict.fromkeys(c.name for c in validation.test.conditions if trials_key(c) in fitted)
     )
+
+
+def _means(
+    items: Sequence[Item], ideal: Predictions, found: Sequence[Agreement]
+) -> Iterator[ConditionMeans]:
+    cells: dict[tuple[str, str | None, int | None], list[int]] = {}
+    for place, item in enumerate(items):
+        cells.setdefault((item.condition, item.group, item.after), []).append(place)
+    for cell, places in cells.items():
+        people = [items[place].accuracy for place in places]
+        pairs = {a.learner: _answered((a.predictions[i] for i in places), people) for a in found}
+        yield ConditionMeans(
+            *cell,
+            len(places),
+            fmean(people),
+            _mean(_answered((ideal[place] for place in places), people)),
+            {name: _mean(answered) for name, answered in pairs.items()},
+            {name: _rmse(answered) for name, answered in pairs.items()},
+        )
+
+
+def _mean(pairs: Sequence[tuple[float, float]]) -> float | None:
+    return fmean(p for p, _ in pairs) if pairs else None

@@ -9,10 +9,12 @@ from typing import ClassVar
 
 import numpy as np
 import pytest
+from scipy.optimize import lsq_linear
 
 from lexground import Belief, Corpus, InputError
 from lexground.formal.learners.kachergis import Kachergis
 from lexground.formats.items import read_items
+from lexground.statistical.responses.descent import Quadratic, descended
 from lexground.statistical.responses.items import Item, Items
 from lexground.statistical.responses.simulation import conditions_of, simulate, vectorised
 from lexground.verification.learning.compare import DEFAULT_LEARNERS, compare
@@ -86,6 +88,20 @@ def test_fitting_recovers_planted_parameters_and_keeps_those_that_are_set():
         assert found.parameters == pytest.approx(truth, rel=0.01)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_descent_ends_where_scipy_does(seed):
+    rng = np.random.default_rng(seed)
+    A, targets = rng.normal(size=(9, 3)), rng.normal(size=(4, 9))
+
+    def approximate(problems, points):
+        for problem, x in zip(problems, points, strict=True):
+            r, J = A @ np.expm1(x) - targets[problem], A * np.exp(x)
+            yield Quadratic(x, r @ r, r @ J, J.T @ J)
+
+    for found, b in zip(descended(rng.random((4, 2, 3)), approximate), targets, strict=True):
+        assert found.point == pytest.approx(np.log1p(lsq_linear(A, b, (0, np.e - 1)).x), abs=5e-3)
+
+
 def test_a_random_learner_is_fitted_too():
     items = planted("propose-but-verify:alpha0=0.4", seeds=400, seed=1)
     (found,) = compare(items, "propose-but-verify:alpha=1", fit=True, seeds=100).learners
@@ -106,7 +122,7 @@ class Lapsing:
 
 def test_each_fold_is_predicted_from_the_others_alone():
     people = {"p": 0.2, "q": 0.5, "r": 0.9}
-    trials = dict.fromkeys(people, SMALL.trials["paired"])
+    trials = {c: Corpus.from_pairs([(f"a {c}", "X Y")]) for c in people}
     items = Items(tuple(Item(c, "a", "X", p) for c, p in people.items()), trials)
     (found,) = compare(items, Lapsing, folds=3).learners
     assert found.predictions == pytest.approx([0.7, 0.55, 0.35], abs=1e-3)
