@@ -13,6 +13,7 @@ from lexground.commands.premises import ALIGNMENT, granted, reason, unfinished
 from lexground.commands.reading import add_corpora
 from lexground.formal.corpus import Corpus
 from lexground.formats.native import write
+from lexground.formats.text import read_text
 from lexground.formats.trial_lists import files_of, is_trial_list, write_trials
 from lexground.reports.figure import Figure
 from lexground.reports.palette import ALERT, DARK, LIGHT
@@ -51,6 +52,7 @@ _FOR_A_LAB = {
 _PASSED_ON = (*_COUNTS, *_EXTRAS, *_FLAGS_FROM_NOTHING, *_FLAGS_FROM_A_FILE, *_FOR_A_LAB)
 
 _TRIALS, _WORDS = 48, 36
+_USUAL_POWER = 0.8
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -85,6 +87,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nothing.add_argument(
             f"--{name}", type=options.natural, default=0, metavar="N", help=purpose
         )
+    for name in ("words", "objects"):
+        purpose = f"your own names for the {name}, or one file that lists them"
+        nothing.add_argument(f"--{name}", nargs="+", default=(), metavar="NAME", help=purpose)
+    nothing.add_argument(
+        "--separate",
+        nargs=2,
+        default=(),
+        metavar=("A", "B"),
+        help="seek trials and a test on which learner B, refitted, cannot mimic A; give the power",
+    )
     nothing.add_argument(
         "--defeat", metavar="LEARNER", help="demand a set on which logic succeeds and this fails"
     )
@@ -104,8 +116,13 @@ def run(
         settings["subjects"] = arguments.subjects or 1
     elif output and ("{subject}" in output or "{phase}" in output):
         raise InputError(f"only a trial list is split up; end {output} in .csv or .json")
-    learner = protect_learners(arguments, [arguments.defeat])[0] if arguments.defeat else None
-    result = design(corpus, annotated, defeat=learner, known=options.known(arguments), **settings)
+    for name in ("words", "objects"):
+        settings[name] = _names(arguments, name)
+    if arguments.defeat:
+        (settings["defeat"],) = protect_learners(arguments, [arguments.defeat])
+    if arguments.separate:
+        settings["separate"] = protect_learners(arguments, arguments.separate)
+    result = design(corpus, annotated, known=options.known(arguments), **settings)
     written = []
     if lists:
         written = _write_lists(arguments, result)
@@ -117,6 +134,16 @@ def run(
     return (
         answer.adding(Text([_delivery(result, output, written, bool(lists))])) if output else answer
     )
+
+
+def _names(arguments: argparse.Namespace, option: str) -> list[str]:
+    """Return the names that an option lists. A design needs several, so just one is a file."""
+    names: list[str] = getattr(arguments, option)
+    if len(names) != 1:
+        return names
+    setattr(arguments, option, options.Input(names[0]))
+    options.check_paths(arguments)
+    return [line for _, line in read_text(names[0], arguments.encoding).numbered()]
 
 
 def _write_lists(arguments: argparse.Namespace, result: Design) -> list[str]:
@@ -136,6 +163,7 @@ def sections(
     """Yield what was chosen and what is proved of it, and then the sentences."""
     headline, *notes = _verdict(result, source, annotated, learner)
     yield Verdict(headline, notes)
+    yield from _power(result)
     rows: Iterable[Cells]
     if source is None or result.use == "repair":
         chosen = result.sentences if source is None else result.added
@@ -162,6 +190,10 @@ def _verdict(
         else:
             yield f"Nothing to annotate{premises}: what is known determines the whole pool."
         return
+    if result.power:
+        yield _separation(result)
+    elif result.separate:
+        yield f"Undecided whether this design tells {' from '.join(result.separate)}."
     if source is None:
         yield from _scratch(result, result.corpus, premises)
     elif result.use == "repair":
@@ -171,6 +203,8 @@ def _verdict(
     else:
         yield from _subset(result, source, annotated, premises)
     yield from _subjects(result)
+    if result.searched is False:
+        yield "The time ran out before the search ended; a longer --timeout may find more power."
     if result.defeat:
         yield _defeat(result.defeat, learner)
     if result.undecided:
@@ -219,22 +253,58 @@ def _repair(result: Design, source: Corpus, premises: str) -> Iterator[str]:
         goal += ", if each names its own object"
     added = plural(len(result.added), "added sentence")
     if result.undecided and result.taught_at is None:
-        yield f"Undecided whether the design, with {added}, determines every morpheme{premises}."
+        doubt = f"Undecided whether the design, with {added}, determines every morpheme{premises}."
+        yield doubt + _guess(result)
     elif not result.added:
         yield f"Nothing to add: the design {goal}{premises}."
     else:
         proof = "no fewer can do that" if result.smallest else "fewer may do"
-        yield f"With {added}, the design {goal}{premises}; {proof}."
-    if result.guessed:
-        yield (
-            "Their meanings are a guess: the file allows several maps, and they follow one. "
-            "To choose, list each line's objects in the order of its words."
-        )
+        yield f"With {added}, the design {goal}{premises}; {proof}.{_guess(result)}"
+    if result.guessed and not result.by_position:
+        yield "To choose another, list each line's objects in the order of its words."
+
+
+def _guess(result: Design) -> str:
+    if result.by_position:
+        return " The pairing is taken from position: each line's nth word names its nth object."
+    return " The meanings are a guess, among several maps that fit." if result.guessed else ""
+
+
+def _separation(result: Design) -> str:
+    (truth, rival), asked = result.separate, len(result.subjects)
+    enough = (size for size, power in result.power.items() if power >= _USUAL_POWER)
+    size = asked if asked > 1 and asked in result.power else next(enough, max(result.power))
+    return (
+        f"With {size:,} subjects who learn as {truth} does, this design tells it from a refitted "
+        f"{rival} in {percent(result.power[size])} of simulated experiments."
+    )
+
+
+def _power(result: Design) -> Iterator[Section]:
+    if not result.power:
+        return
+    columns = {
+        "power": result.power,
+        "of an ordinary design": result.ordinary_power,
+        "named the winner": result.winner_power,
+    }
+    rows = [
+        {"subjects": size, **{name: percent(p[size]) for name, p in columns.items() if p}}
+        for size in result.power
+    ]
+    yield Table("Power", rows, heading="", most=None)
+    key = "Power: how often its AIC is lower by more than 6. To be compare's winner takes more."
+    yield Text([key], joined=True)
 
 
 def _subjects(result: Design) -> Iterator[str]:
     trials = [subject.taught_at for subject in result.subjects]
-    if len(trials) > 1:
+    if len(trials) > 1 and result.separate:
+        yield (
+            f"All {len(trials):,} subjects have this order, each with other words and objects in "
+            f"its places, and logic fixes every word after trial {max(trials):,}."
+        )
+    elif len(trials) > 1:
         yield (
             f"Each of {len(trials):,} subjects has an order and a pairing, and logic fixes every "
             f"word after trial {span(min(trials), max(trials))}."

@@ -7,6 +7,7 @@ names. A `.json` is jsPsych's timeline variables: an array with an object for ea
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import zip_longest
 from typing import Any
 
@@ -17,6 +18,9 @@ from lexground.verification.designs.subjects import Subject
 
 # One trial of one subject, under the keys that jsPsych gets.
 Variables = dict[str, Any]
+
+# What pandas takes for a missing value, apart from the spellings of NaN.
+_MISSING = ("NA", "N/A", "n/a", "<NA>", "#NA", "#N/A", "NULL", "null", "None", "1.#IND", "1.#QNAN")
 
 
 def is_trial_list(path: str) -> bool:
@@ -57,12 +61,28 @@ def _variables(subject: Subject) -> Iterator[Variables]:
             }
 
 
+def _misread(name: str) -> str | None:
+    """Say what PsychoPy, which reads with pandas, would make of a name that it does not keep."""
+    if name.startswith("[") and name.endswith("]"):
+        return "Python code"
+    if name in _MISSING:
+        return "an empty cell"
+    if name.casefold() in ("true", "false"):
+        return "a truth value"
+    with suppress(ValueError):
+        float(name.replace(",", "."))
+        return "a number"
+    if name.startswith(("=", "+", "-", "@")):
+        return "text with an apostrophe, which keeps a spreadsheet from running it"
+    return "two lines" if "\\n" in name else None
+
+
 def _conditions(trials: list[Variables]) -> list[Row]:
     """Give each word and object a column, since PsychoPy would run a list in a cell as Python."""
     stimuli = {s for trial in trials for s in (*trial["words"], *trial["objects"])}
-    if unsafe := [s for s in stimuli if s.startswith("[") and s.endswith("]")]:
+    if changed := [f"{s!r} as {how}" for s in sorted(stimuli) if (how := _misread(s))]:
         raise InputError(
-            f"PsychoPy would run {min(unsafe)!r} as Python; rename it, or write a .json file"
+            f"PsychoPy would read {', '.join(changed[:8])}; rename them, or write a .json file"
         )
     widths = {name: max(len(trial[f"{name}s"]) for trial in trials) for name in ("word", "object")}
     rows = []

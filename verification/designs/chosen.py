@@ -23,14 +23,21 @@ class Design(Result):
 
     `smallest` says that no fewer would do, and `irreducible` that none can be dropped; false means
     only that it was not proved. In a repair, both are about the sentences that were `added`, and
-    `guessed` says that their meanings follow one of several maps that fit. `lines` are the chosen
-    lines of the input. For the next sentence, `determines` are the other lines whose meanings
+    `guessed` says that their meanings follow one of several maps that fit: with `by_position`, the
+    one that pairs the nth word of a line with its nth object. `lines` are the chosen lines of the
+    input. For the next sentence, `determines` are the other lines whose meanings
     follow from it. `missed` are the morphemes that the defeated learner gets wrong in most runs.
 
     Logic fixes every word after trial `taught_at`; each of the `subjects` has such a trial too. All
     this takes for granted `assume`, and a lexicon that fixes `known` morphemes. It leaves out the
     `ignored_sememes`, and is about the share `covered` of the sememe tokens. `undecided` and
     `cause` say why, if something asked for is not proved.
+
+    `power` estimates, for each number of subjects who learn as the first of `separate` does, the
+    chance that its AIC is lower than the second's by more than 6, when both are fitted.
+    `ordinary_power` is the same for a design that only meets the demands, if there was time to
+    measure it. `winner_power` is the chance that `compare --fit` names it the winner. Unless
+    `searched`, the time ran out before the search's own end.
     """
 
     use: Use
@@ -41,9 +48,15 @@ class Design(Result):
     lines: tuple[int, ...] = field(default=(), repr=False)
     added: tuple[str, ...] = field(default=(), repr=False)
     guessed: bool = field(default=False, repr=False)
+    by_position: bool = field(default=False, repr=False)
     determines: tuple[int, ...] = field(default=(), repr=False)
     missed: tuple[str, ...] = field(default=(), repr=False)
     defeat: Defeat | None = field(default=None, repr=False)
+    separate: tuple[str, ...] = field(default=(), repr=False)
+    power: dict[int, float] = field(default_factory=dict, repr=False)
+    winner_power: dict[int, float] = field(default_factory=dict, repr=False)
+    ordinary_power: dict[int, float] = field(default_factory=dict, repr=False)
+    searched: bool | None = field(default=None, repr=False)
     taught_at: int | None = field(default=None, repr=False)
     subjects: tuple[Subject, ...] = field(default=(), repr=False)
     ignored_sememes: tuple[str, ...] = field(default=(), repr=False)

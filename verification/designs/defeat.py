@@ -62,12 +62,13 @@ class Opponent:
         return list(runs)
 
 
-def sweep_for(learner: Recipe | None) -> Sweep:
+def sweep_for(*learners: Recipe | None) -> Sweep:
     """Return a sweep that can kill a user's learner at its deadline.
 
     That takes worker processes, which the built-in learners can do without, since they never hang.
     """
-    return Sweep(deadline=learner.deadline) if learner and not learner.built_in else Sweep()
+    own = [learner for learner in learners if learner and not learner.built_in]
+    return Sweep(deadline=own[0].deadline) if own else Sweep()
 
 
 def _summed(runs: list[list[str]]) -> Defeat:

@@ -1,5 +1,6 @@
 """`design`: choose sentences for what they determine."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from numbers import Integral
@@ -7,7 +8,9 @@ from numbers import Integral
 import numpy as np
 
 from lexground.formal.corpus import Corpus
-from lexground.formal.lexicon import ASSUMPTIONS, NO_PRIOR, ONE_TO_ONE, Known, Prior
+from lexground.formal.learners.recipe import Recipe
+from lexground.formal.lexicon import NO_PRIOR, ONE_TO_ONE, Known, Prior
+from lexground.formal.sequences import normalise
 from lexground.runtime.deadline import DEFAULT_TIMEOUT, Deadline, Undecided
 from lexground.runtime.errors import InputError
 from lexground.solvers.system import Goal
@@ -15,11 +18,11 @@ from lexground.verification.coverage import covered
 from lexground.verification.designs.chosen import Design, Use, design_of, unfinished
 from lexground.verification.designs.demands import demands_of
 from lexground.verification.designs.judge import Judge, decided
-from lexground.verification.designs.lab import Lab, meant, own_sememes, sentences_of
+from lexground.verification.designs.lab import Lab, blank_study, meant, own_sememes, sentences_of
 from lexground.verification.designs.pool import most_telling, spanning
 from lexground.verification.designs.subsets import pruned, smaller
 from lexground.verification.identifiability.assumptions import fixed_meanings, known_morphemes
-from lexground.verification.learning.lookup import LearnerLike, find_learner
+from lexground.verification.learning.lookup import LearnerLike, find_learner, find_learners
 
 # Unless asked, a smallest subset is sought only among so many data, and for so many seconds.
 _FEW_DATA = 40
@@ -46,7 +49,10 @@ def design(
     spacing: int = 0,
     distractors: int = 0,
     scene: bool = False,
+    words: Sequence[str] = (),
+    objects: Sequence[str] = (),
     defeat: LearnerLike | None = None,
+    separate: Sequence[LearnerLike] = (),
     meanings: bool = False,
     subjects: int | None = None,
     test: int | None = None,
@@ -61,8 +67,11 @@ def design(
 ) -> Design:
     """Make a design from nothing, repair one, choose from a pool, or cut down a corpus.
 
-    Without a corpus, give `morphemes` and `length`; a request that is proved impossible is an
-    `InputError`. A sentence set is a pool, and so is a corpus with `pool`, `next` or `annotated`.
+    Without a corpus, give `length`, and `morphemes` or their names as `words`; a request that is
+    proved impossible is an `InputError`. `separate` names two learners: subjects who learn as the
+    first does are to rule out the second.
+
+    A sentence set is a pool, and so is a corpus with `pool`, `next` or `annotated`.
     With distractors or scenes and no `assume`, a design to be run assumes one-to-one.
     """
     deadline, frequencies = Deadline.after(timeout), tuple(frequencies or ())
@@ -75,6 +84,7 @@ def design(
         _require_whole(1, frequencies=frequency)
     if corpus is not None and not corpus.morphemes:
         raise InputError(f"{corpus.name} has no morphemes; design needs at least one sentence")
+    words, objects = _names("words", words), _names("objects", objects)
     use = _use(corpus, annotated, repair=repair, pool=pool, next=next)
     _only(
         use,
@@ -86,7 +96,10 @@ def design(
         meet=meet,
         spacing=spacing,
         distractors=distractors,
+        words=words,
+        objects=objects,
         defeat=defeat,
+        separate=separate,
         meanings=meanings,
     )
     _only(use, {"scratch", "repair"}, length=length, subjects=subjects, test=test)
@@ -99,9 +112,10 @@ def design(
     if scene and not prior.assume and use in ("scratch", "repair"):
         prior = Prior.of(prior.known, ONE_TO_ONE)
     wholly = Prior.of(fixed_meanings(prior), prior.assume) if prior.known else prior
-    lab = Lab(wholly, subjects or (1 if test else None), test, seed, deadline)
+    lab = Lab(wholly, subjects or (1 if test or separate else None), test, seed, deadline)
     try:
         if corpus is None:
+            morphemes = _size(morphemes, words, objects, wholly)
             if morphemes is None or length is None or annotated or pool or next or repair:
                 raise InputError("give a file to work on, or else --morphemes and --length")
             demands = demands_of(
@@ -113,8 +127,16 @@ def design(
                 meet=meet,
                 spacing=spacing,
             )
-            learner = None if defeat is None else find_learner(defeat)
-            result = lab.invented(demands, distractors, scene, learner, meanings)
+            blank = blank_study(
+                morphemes, [*words, *_others(words, wholly)], objects, wholly, scene
+            )
+            if separate:
+                result = lab.separating(blank, demands, distractors, *_rivals(separate, defeat))
+            else:
+                learner = None if defeat is None else find_learner(defeat)
+                result = lab.invented(
+                    blank, demands, distractors, learner, meanings or bool(objects)
+                )
         elif use == "repair":
             result = lab.repaired(sentences_of(corpus) if pool else corpus, length)
         elif use == "corpus":
@@ -136,6 +158,36 @@ def _require_whole(least: int, **numbers: int | None) -> None:
     for name, number in numbers.items():
         if number is not None and not (isinstance(number, Integral) and number >= least):
             raise InputError(f"--{name} is {number!r}; give a whole number, {least} or more")
+
+
+def _names(option: str, given: Sequence[str]) -> tuple[str, ...]:
+    names = tuple(map(normalise, given.split() if isinstance(given, str) else given))
+    for name, times in Counter(names).items():
+        if times > 1 or name.split() != [name] or name == "|":
+            raise InputError(f"--{option} has {name!r}; give each name once, with no space in it")
+    return names
+
+
+def _others(words: Sequence[str], prior: Prior) -> list[str]:
+    """Return the known words that the user's own names leave out."""
+    return [w for w in prior.known if w not in words] if words else []
+
+
+def _size(
+    morphemes: int | None, words: Sequence[str], objects: Sequence[str], prior: Prior
+) -> int | None:
+    named = len(words) + len(_others(words, prior))
+    if named and morphemes not in (None, named):
+        raise InputError(f"--morphemes is {morphemes:,}, and {named:,} are named; leave it out")
+    return morphemes or named or len(objects) or None
+
+
+def _rivals(separate: Sequence[LearnerLike], defeat: LearnerLike | None) -> list[Recipe]:
+    if isinstance(separate, str) or len(separate) != 2:
+        raise InputError("--separate takes two learners: the true one, and the one to rule out")
+    if defeat is not None:
+        raise InputError("--separate and --defeat are two aims for one design; choose one")
+    return find_learners(separate)
 
 
 def _use(
@@ -178,7 +230,7 @@ def _from_pool(
         basis = pool.take(spanning(pool, annotated, prior, deadline))
     except Undecided as error:
         return unfinished(design_of(use, pool, smallest=False), error)
-    if prior.assume != set(ASSUMPTIONS) or annotated is not None or prior.known:
+    if not prior.one_to_one or annotated is not None or prior.known:
         # A basis suffices under any assumption, but fewer sentences may too.
         return design_of(use, basis, smallest=prior.assume <= {"nonempty"})
     # One-to-one maps differ only in the names of their sememes, so one stands for all.

@@ -2,7 +2,9 @@
 
 import statistics
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import count, islice
 from random import Random
 
@@ -27,6 +29,8 @@ from lexground.verification.learning.lookup import Recipe
 
 # The most words and objects in all subjects' trials together.
 MAX_STIMULI = 2 * 10**6
+# The rest of the time is for measuring the power.
+_SHARE_TO_SEARCH = 0.65
 
 
 @dataclass(frozen=True)
@@ -44,41 +48,78 @@ class Lab:
 
     def invented(
         self,
+        blank: Study,
         demands: Demands,
         distractors: int,
-        scene: bool,
         learner: Recipe | None,
         meanings: bool,
     ) -> Design:
         """Return a design from nothing. If the demands' `trials` is 0, it has as few as found."""
-        blank, rng = _blank(demands.morphemes, self.prior, scene), Random(self.seed)
-        demands = replace(demands, known=blank.known, full_rank=not self.prior.assume)
-        self._require_teachable(blank)
         learner = learner and learner.given(self.prior, self.deadline)
         with sweep_for(learner) as sweep:
             opponent = Opponent(learner, self.seed, sweep) if learner else None
-            found = DesignSearch(blank, distractors, opponent, rng, self.deadline).run(demands)
-        corpus, rates = found.study.corpus(), found.defeat.rates if found.defeat else {}
+            search, demands = self._search(blank, demands, distractors, opponent)
+            found = search.run(demands)
+        result = self._of_study(found.study, found.smallest, meanings)
+        rates = found.defeat.rates if found.defeat else {}
+        missed = tuple(w for w, rate in rates.items() if rate > 0.5)
+        result = replace(result, defeat=found.defeat, missed=missed)
+        return self._scheduled(result, found.study, demands.spacing, search.rng)
+
+    def separating(
+        self, blank: Study, demands: Demands, distractors: int, truth: Recipe, rival: Recipe
+    ) -> Design:
+        """Return a new design on which the rival cannot mimic the truth, with its power."""
+        from lexground.verification.designs.separating import Separation
+
+        search, demands = self._search(blank, demands, distractors, None)
+        ordinary, _, smallest = search.run(demands)
+        demands = replace(demands, trials=len(ordinary.spoken))
+        truth, rival = (learner.given(self.prior, self.deadline) for learner in (truth, rival))
+        choices = self.choices or len(blank.objects)
+        separation = Separation(truth, rival, choices, self.seed)
+        with sweep_for(truth, rival) as sweep:
+            hurry = self.deadline.share(_SHARE_TO_SEARCH)
+            improve = partial(separation.search, demands, partial(search.works, demands), hurry)
+            ((study, finished),) = sweep.map(improve, [ordinary])
+            result = self._of_study(study, smallest, meanings=True)
+            result = replace(result, separate=(truth.name, rival.name), searched=finished)
+            result = self._scheduled(result, study, demands.spacing, search.rng)
+            # All subjects have one order under other names, but an ordinary design has many.
+            others = subjects_of(
+                ordinary, demands.spacing, choices, Random(self.seed), self.deadline
+            )
+            measure = partial(separation.power, self.subjects)
+            try:
+                self.deadline.check()
+                (power,) = sweep.map(measure, [result.subjects[:1]])
+                result = replace(result, power=power.apart, winner_power=power.winner)
+                with suppress(Undecided):
+                    (usual,) = sweep.map(measure, [list(islice(others, separation.orders))])
+                    result = replace(result, ordinary_power=usual.apart)
+            except Undecided as error:
+                result = unfinished(result, error)
+        return result
+
+    def _search(
+        self, blank: Study, demands: Demands, distractors: int, opponent: Opponent | None
+    ) -> tuple[DesignSearch, Demands]:
+        self._require_teachable(blank)
+        search = DesignSearch(blank, distractors, opponent, Random(self.seed), self.deadline)
+        return search, replace(demands, known=blank.known, full_rank=not self.prior.assume)
+
+    def _of_study(self, study: Study, smallest: bool, meanings: bool) -> Design:
+        corpus = study.corpus()
         if not (meanings or self.prior or self.subjects):
             corpus = sentences_of(corpus)
-        result = replace(
-            design_of("scratch", corpus, smallest=found.smallest),
-            defeat=found.defeat,
-            missed=tuple(w for w, rate in rates.items() if rate > 0.5),
-            known=len(blank.known) if self.prior.known else None,
-        )
-        return self._scheduled(result, found.study, demands.spacing, rng)
+        known = len(study.known) if self.prior.known else None
+        return replace(design_of("scratch", corpus, smallest=smallest), known=known)
 
     def repaired(self, corpus: Corpus, length: int | None) -> Design:
         """Return the corpus with added sentences of this length, or else of its commonest."""
         length = length or statistics.mode(corpus.A.sum(axis=1).tolist())
-        if not 0 < length < len(corpus.morphemes) + (length == 1):
-            raise InputError(
-                f"sentences of {length:,} different morphemes cannot tell the "
-                f"{len(corpus.morphemes):,} of {corpus.name} apart; give another --length"
-            )
         known, rng = known_morphemes(corpus, self.prior), Random(self.seed)
-        mu, guessed = self._intended(corpus)
+        mu, guessed, by_position = self._intended(corpus)
         data = corpus if corpus.has_meanings else meant(corpus, mu)
         wanted = self.prior.assume or self.subjects
         study = repair.as_study(data, mu, self.prior, self.deadline) if wanted else None
@@ -106,9 +147,9 @@ class Lab:
         if not corpus.has_meanings:
             added = sentences_of(added)
         result = design_of("repair", repair.extended(corpus, added), smallest=fewest)
-        result = replace(
-            result, added=result.sentences[len(corpus) :], guessed=guessed and bool(added)
-        )
+        if added:
+            new = result.sentences[len(corpus) :]
+            result = replace(result, added=new, guessed=guessed, by_position=by_position)
         if stopped:
             return unfinished(result, stopped)
         return self._scheduled(result, study, None, rng) if study else result
@@ -118,7 +159,7 @@ class Lab:
             return repair.intended(corpus, self.prior, self.deadline)
         if not self.prior.allows(mu := own_sememes(corpus.morphemes, self.prior)):
             raise InputError("--known gives meanings that --assume rules out; change one of them")
-        return repair.Intended(mu, False)
+        return repair.Intended(mu)
 
     def _require_teachable(self, study: Study) -> None:
         unknown = len(study.words) - len(study.known)
@@ -136,7 +177,9 @@ class Lab:
     def _scheduled(self, result: Design, study: Study, spacing: int | None, rng: Random) -> Design:
         """Add the trial by which the words are taught, and as many subjects as the time allows."""
         stimuli = sum(map(len, (*study.spoken, *study.spoken, *study.distractors)))
-        stimuli += len(study.words) * (self.choices or 0)
+        stimuli += len(study.words) * (
+            len(study.foils[0]) + 1 if study.foils else self.choices or 0
+        )
         if (self.subjects or 0) * stimuli > MAX_STIMULI:
             raise InputError(
                 f"all subjects' trials would hold more than the limit of {MAX_STIMULI:,} words "
@@ -154,11 +197,16 @@ class Lab:
         return replace(result, subjects=tuple(made), taught_at=made[0].taught_at if made else None)
 
 
-def own_sememes(words: Sequence[str], prior: Prior) -> MeaningMap:
-    """Return the map that gives each word its known meaning, or else the next of s1, s2, …."""
+def own_sememes(words: Sequence[str], prior: Prior, objects: Sequence[str] = ()) -> MeaningMap:
+    """Give each word its known meaning, or else the next of the objects, or of s1, s2, …."""
     known = fixed_meanings(prior)
     taken = set(prior.known.possible.symbols)
-    fresh = (z for z in (f"s{j}" for j in count(1)) if z not in taken)
+    free, needed = len(set(objects) - taken), len(set(words) - known.keys())
+    if objects and free != needed:
+        raise InputError(
+            f"--objects has {free:,} names for {needed:,} unknown words; give one each"
+        )
+    fresh = (z for z in objects or (f"s{j}" for j in count(1)) if z not in taken)
     return MeaningMap({w: known[w] if w in known else [next(fresh)] for w in words})
 
 
@@ -177,20 +225,25 @@ def meant(corpus: Corpus, mu: MeaningMap) -> Corpus:
     return Corpus(sentences, meanings, np.arange(len(corpus) + 1), np.arange(1, len(corpus) + 1))
 
 
-def _blank(size: int, prior: Prior, scene: bool) -> Study:
-    """Return no trials on the words w1, w2, …; known words of other names replace the last."""
-    names = [f"w{j}" for j in range(1, size + 1)]
+def blank_study(
+    size: int, names: Sequence[str], objects: Sequence[str], prior: Prior, scene: bool
+) -> Study:
+    """Return no trials on these words and objects, or else on w1, w2, … and s1, s2, ….
+
+    Known words of other names replace the last of those.
+    """
+    names = names or [f"w{j}" for j in range(1, size + 1)]
     strangers = list(prior.known.keys() - set(names))
     unknown = [w for w in names if w not in prior.known]
     dropped = set(unknown[len(unknown) - len(strangers) :])
     words = tuple(dict.fromkeys([*(w for w in names if w not in dropped), *prior.known]))
     if len(prior.known) >= size:
         raise InputError(f"--known covers all {size:,} --morphemes, so none is left to teach")
-    mu = own_sememes(words, prior)
+    mu = own_sememes(words, prior, objects)
     if not repair.is_one_to_one(mu):
         raise InputError(
             "in a design from nothing, --known must give each word one object of its own"
         )
-    objects = tuple(next(iter(mu[w])) for w in words)
+    named = tuple(next(iter(mu[w])) for w in words)
     known = frozenset(j for j, w in enumerate(words) if w in prior.known)
-    return Study(words, objects, [], [], prior, known, scene)
+    return Study(words, named, [], [], prior, known, scene)

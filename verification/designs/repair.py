@@ -27,10 +27,14 @@ _NO_OBJECT = -1
 
 
 class Intended(NamedTuple):
-    """The map that added sentences follow. It is `guessed` if the file allows others as well."""
+    """The map that added sentences follow. It is `guessed` if the file allows others as well.
+
+    A guess is `by_position` if it pairs the nth word of each line with the nth object.
+    """
 
     mu: MeaningMap
-    guessed: bool
+    guessed: bool = False
+    by_position: bool = False
 
 
 def intended(corpus: Corpus, prior: Prior, deadline: Deadline) -> Intended:
@@ -40,15 +44,15 @@ def intended(corpus: Corpus, prior: Prior, deadline: Deadline) -> Intended:
             f"{corpus.name} has candidate meanings, so an added sentence would have none that "
             "is sure; add --pool to repair the sentences alone"
         )
-    if (mu := _by_place(corpus, deadline)) and prior.allows(mu):
-        return Intended(mu, False)
     found = decided(corpus, prior, Goal.UNIQUENESS, deadline)
+    guessed = found.count != 1
+    if (mu := _by_place(corpus, deadline)) and prior.allows(mu):
+        return Intended(mu, guessed, by_position=guessed)
     if found.conflicts:
         raise InputError(
             f"no map fits {corpus.name}{' with what is known and assumed' if prior else ''}, and "
             "more sentences cannot mend that; solve shows why, and --pool goes by sentences alone"
         )
-    guessed = found.count != 1
     if guessed and not corpus.ignored:
         paired = decided(corpus, Prior.of(prior.known, ONE_TO_ONE), Goal.FEASIBILITY, deadline)
         found = found if paired.conflicts else paired
@@ -86,6 +90,15 @@ def as_study(corpus: Corpus, mu: MeaningMap, prior: Prior, deadline: Deadline) -
     return Study(corpus.morphemes, tuple(objects), spoken, unnamed, prior, known, corpus.scene)
 
 
+def _require_room(words: int, known: int, length: int) -> None:
+    """Refuse to add sentences that would have to hold two unknown words every time."""
+    if not 0 < length <= words or (length == words and words - known > 1):
+        raise InputError(
+            f"sentences of {length:,} different morphemes cannot tell these {words:,} apart; "
+            "give another --length"
+        )
+
+
 def raising_rank(
     corpus: Corpus, known: list[str], length: int, rng: Random, deadline: Deadline
 ) -> Arrangement:
@@ -95,6 +108,8 @@ def raising_rank(
     vary alike, and no sentence at all would be determined.
     """
     kernel = left_open(corpus, corpus, known, deadline)
+    if len(kernel):
+        _require_room(len(corpus.morphemes), len(known), length)
     solution = kernel.solution(deadline)
     width, forms = len(corpus.morphemes), solution.forms
     deck, added = Deck(range(width), rng), list[list[int]]()
@@ -127,6 +142,7 @@ def teaching(study: Study, length: int, rng: Random, deadline: Deadline) -> Iter
     extra = statistics.mode(map(len, study.distractors))
     words, objects = Deck(range(size), rng), Deck(range(len(numbers)), rng)
     while (found := decided(study.corpus(), study.prior, Goal.BOUNDS, deadline)).count != 1:
+        _require_room(size, len(study.known), length)
         entries = enumerate(map(found.lexicon.__getitem__, study.words))
         rivals = {
             w: {numbers[z] for z in entry.possible} - {w} or {_NO_OBJECT}

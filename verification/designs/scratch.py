@@ -112,7 +112,7 @@ class DesignSearch:
                     self._filled(demands, arrangement)
                     for _ in range(_DEALS if self.distractors else 1)
                 )
-                if not (study := next((e for e in deals if self._works(demands, e)), None)):
+                if not (study := next((e for e in deals if self.works(demands, e)), None)):
                     by_chance |= bool(self.distractors)
                     continue
                 if not self.opponent:
@@ -176,7 +176,7 @@ class DesignSearch:
         unnamed = [deck.deal(self.distractors, row) if self.distractors else [] for row in order]
         return replace(self.blank, spoken=list(map(sorted, order)), distractors=unnamed)
 
-    def _works(self, demands: Demands, study: Study) -> bool:
+    def works(self, demands: Demands, study: Study) -> bool:
         if not demands.full_rank:
             return study.teaches(self.deadline)
         starts = np.arange(demands.trials + 1) * demands.length
@@ -213,7 +213,7 @@ class DesignSearch:
                 if step == _STEPS_TO_ACQUIT or (
                     arrangement
                     and (
-                        self.distractors or self._works(demands, self._filled(demands, arrangement))
+                        self.distractors or self.works(demands, self._filled(demands, arrangement))
                     )
                 ):
                     return False

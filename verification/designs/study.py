@@ -27,6 +27,7 @@ class Study:
 
     Any further objects have no name. The learner takes `prior` for granted, and so has the words of
     `known` already. With `scene`, it does not know that every object shown is named.
+    If it has `foils` for each word's test, they and the order of the trials are part of the design.
     """
 
     words: tuple[str, ...]
@@ -36,6 +37,7 @@ class Study:
     prior: Prior
     known: frozenset[int]
     scene: bool
+    foils: Arrangement | None = None
 
     def corpus(self, trials: slice = slice(None)) -> Corpus:
         """Return some trials as data, each word in the place of its object."""

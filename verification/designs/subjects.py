@@ -1,13 +1,16 @@
 """What each subject of a study sees: an order, a pairing of words and objects, and a test."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from fractions import Fraction
+from itertools import chain, count
 from random import Random
 
 from lexground.runtime.deadline import Deadline
 from lexground.verification.designs.demands import Arrangement
+from lexground.verification.designs.foils import foils_for
 from lexground.verification.designs.study import Deck, Study
 
 _MOVES_A_TRIAL = 40
@@ -39,27 +42,67 @@ def subjects_of(
     """Yield subjects without end; the first has the study as it is. May raise `Undecided`.
 
     Pairings form Latin squares: with n unknown words, each names each of their objects once in
-    every n subjects. Orders keep the spacing that was `demanded` of a new design. For a user's own
-    design that is None: it keeps the spacing that it has, and its words keep their places.
+    every n subjects. Words and objects both take the frequencies in turn. Orders keep the spacing
+    that was `demanded` of a new design. For a user's own design that is None: it keeps the spacing
+    that it has.
     """
-    unknown = [j for j in range(len(study.words)) if j not in study.known]
-    base, number = [study.objects[j] for j in unknown], 0
-    while True:
-        for shift in range(max(1, len(unknown))):
-            deadline.check()
-            own = _reordered(study, demanded, rng, deadline) if number else study
-            words = (study.words[j] for j in unknown)
-            pairing = dict(zip(words, base[shift:] + base[:shift], strict=True))
-            named = [pairing.get(w, z) for w, z in zip(own.words, own.objects, strict=False)]
-            own, number = replace(own, objects=(*named, *own.objects[len(named) :])), number + 1
-            yield Subject(
-                number,
-                own.taught_at(deadline),
-                dict(zip(own.words, named, strict=True)),
-                tuple(_presented(own, rng)),
-                tuple(_test(own, choices, rng, deadline)) if choices else (),
-            )
-        rng.shuffle(base)
+    places, period = _interleaved(study)
+    words, objects = ([names[j] for j in places] for names in (study.words, study.objects))
+    for number in count():
+        deadline.check()
+        if (shift := number % max(1, len(places))) == 0 < number:
+            for first in range(period):
+                objects[first::period] = rng.sample(objects[first::period], len(places) // period)
+        pairing = dict(zip(words, objects[shift:] + objects[:shift], strict=True))
+        turn = _turn(number, period)
+        cast = dict(zip(places, words[turn:] + words[:turn], strict=True))
+        own = replace(study, words=tuple(cast.get(j, w) for j, w in enumerate(study.words)))
+        if number and not study.foils:
+            own = _reordered(own, demanded, rng, deadline)
+        named = [pairing.get(w, z) for w, z in zip(own.words, own.objects, strict=False)]
+        own = replace(own, objects=(*named, *own.objects[len(named) :]))
+        foils = study.foils or (foils_for(own, choices, rng, deadline) if choices else [])
+        yield Subject(
+            number + 1,
+            own.taught_at(deadline),
+            dict(zip(own.words, named, strict=True)),
+            tuple(presented(own, rng)),
+            tuple(tested(own, foils, rng)),
+        )
+
+
+def _interleaved(study: Study) -> tuple[list[int], int]:
+    """Order the unknown words' places so that their frequencies repeat, and return the period.
+
+    Where all subjects have one order, no two places are alike, so words go through them all.
+    """
+    groups = _by_frequency(study)
+    spread = ((Fraction(k, len(group)), j) for group in groups for k, j in enumerate(group))
+    rank = {j: r for r, group in enumerate(groups) for j in group}
+    places = [j for _, j in sorted(spread, key=lambda pair: (pair[0], rank[pair[1]]))]
+    repeats = 1 if study.foils else math.gcd(*map(len, groups))
+    return places, len(places) // repeats if places else 1
+
+
+def _turn(number: int, period: int) -> int:
+    """Return by how many places the words move on. Their objects move by `number` more.
+
+    Both must take every value in turn. In an even period they cannot (Hall & Paige 1955), so there
+    the words skip one value and repeat another, and make up for it in the next period.
+    """
+    if period % 2:
+        return number % period
+    laps, step = divmod(number, period)
+    return (step + (step >= period // 2) + laps * period // 2) % period
+
+
+def _by_frequency(study: Study) -> list[list[int]]:
+    """Return the places of the unknown words, in groups of one frequency."""
+    heard, alike = Counter(chain.from_iterable(study.spoken)), defaultdict(list)
+    for j in range(len(study.words)):
+        if j not in study.known:
+            alike[heard[j]].append(j)
+    return list(alike.values())
 
 
 def _reordered(study: Study, demanded: int | None, rng: Random, deadline: Deadline) -> Study:
@@ -110,17 +153,14 @@ def _spaced_order(
 
 def _recast(study: Study, rng: Random) -> tuple[str, ...]:
     """Let equally frequent unknown words trade places, for designs that have few other orders."""
-    alike, words = defaultdict(list), list(study.words)
-    for j, frequency in Counter(chain.from_iterable(study.spoken)).items():
-        if j not in study.known:
-            alike[frequency].append(j)
-    for group in alike.values():
+    words = list(study.words)
+    for group in _by_frequency(study):
         for j, source in zip(group, rng.sample(group, len(group)), strict=True):
             words[j] = study.words[source]
     return tuple(words)
 
 
-def _presented(study: Study, rng: Random) -> Iterator[Trial]:
+def presented(study: Study, rng: Random) -> Iterator[Trial]:
     """Shuffle words and objects apart, so that a place says nothing of a meaning."""
     for named, unnamed in zip(study.spoken, study.distractors, strict=True):
         words = [study.words[j] for j in named]
@@ -128,13 +168,10 @@ def _presented(study: Study, rng: Random) -> Iterator[Trial]:
         yield Trial(tuple(rng.sample(words, len(words))), tuple(rng.sample(objects, len(objects))))
 
 
-def _test(study: Study, choices: int, rng: Random, deadline: Deadline) -> Iterator[Trial]:
-    """Test each word once. Objects are foils, and places are right, about equally often."""
-    words, objects = study.words, study.objects
-    foils, places = Deck(range(len(objects)), rng), Deck(range(choices), rng)
-    for j in rng.sample(range(len(words)), len(words)):
-        deadline.check()
-        shown = [objects[foil] for foil in foils.deal(choices - 1, (j,))]
-        rng.shuffle(shown)
-        shown.insert(places.deal(1)[0], objects[j])
-        yield Trial((words[j],), tuple(shown), objects[j])
+def tested(study: Study, foils: Arrangement, rng: Random) -> Iterator[Trial]:
+    """Test each word that has foils once. Each place holds the right object about equally often."""
+    places = Deck(range(len(foils[0]) + 1 if foils else 0), rng)
+    for j in rng.sample(range(len(foils)), len(foils)):
+        shown = [study.objects[foil] for foil in rng.sample(foils[j], len(foils[j]))]
+        shown.insert(places.deal(1)[0], study.objects[j])
+        yield Trial((study.words[j],), tuple(shown), study.objects[j])

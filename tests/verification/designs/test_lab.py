@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import combinations, pairwise, permutations, product
 from random import Random
 
+import numpy as np
 import pytest
 from flint import fmpz_mat
 
@@ -274,7 +275,9 @@ def test_a_repair_settles_a_word_that_might_name_its_object_twice():
 def test_a_repair_says_when_it_guesses_the_meanings():
     pairs = [("a b", "A B"), ("b a", "A B"), ("c d", "C D")]
     assert design(Corpus.from_pairs(pairs), repair=True).guessed
-    assert not design(Corpus.from_pairs(pairs[1:]), repair=True).guessed
+    assert design(Corpus.from_pairs(pairs[1:]), repair=True).by_position
+    fixed = Corpus.from_pairs((pair, pair.upper()) for pair in ("a b", "b c", "c d", "d a"))
+    assert not design(fixed, repair=True).guessed
     with pytest.raises(InputError, match="no map fits"):
         design(Corpus.from_pairs([*pairs, ("a b", "C D")]), repair=True)
 
@@ -287,3 +290,41 @@ def test_subjects_keep_the_spacing_and_the_trials_of_a_design_that_is_given():
     for order in orders:
         assert Counter(order) == Counter(frozenset(datum.sentence) for datum in given)
         assert all(len(set().union(*order[t : t + 3])) == 6 for t in range(22))
+
+
+@pytest.mark.parametrize(
+    ("frequencies", "subjects"), [([3, 6, 9], 6), ([3, 9], 4), ([3, 3, 6], 3), ([2, 4, 6, 8], 8)]
+)
+def test_words_and_objects_take_each_frequency_equally_often(frequencies, subjects):
+    result = design(
+        morphemes=12, length=3, frequencies=frequencies, subjects=subjects, **ONE_TO_ONE
+    )
+    expected = sorted(frequencies * (subjects // len(frequencies)))
+    for side in "words", "objects":
+        seen = [Counter(x for t in s.study for x in getattr(t, side)) for s in result.subjects]
+        assert all(sorted(counts[name] for counts in seen) == expected for name in seen[0])
+    assert len({subject.pairing["w1"] for subject in result.subjects}) == subjects
+
+
+def test_wrong_choices_are_equally_hard_at_each_frequency():
+    result = design(morphemes=18, length=3, frequencies=[3, 6, 9], subjects=6, test=4, **ONE_TO_ONE)
+    measures = {3: [], 6: [], 9: []}
+    for subject in result.subjects:
+        for trial in subject.test:
+            heard = [t for t in subject.study if trial.words[0] in t.words]
+            for foil in set(trial.objects) - {trial.answer}:
+                met, seen = (sum(foil in t.objects for t in ts) for ts in (heard, subject.study))
+                measures[len(heard)].append((met, met > 0, seen / 6))
+        assert max(Counter(z for t in subject.test for z in t.objects).values()) <= 5
+    means = np.array([np.mean(found, axis=0) for found in measures.values()])
+    assert np.ptp(means, axis=0).max() < 0.08
+
+
+def test_the_users_own_names(cli, tmp_path):
+    (tmp_path / "objects.txt").write_text("cup.png\r\nhat.png\r\n\r\nkey.png\r\n")
+    request = "design", "--length", 2, "--objects", "objects.txt", "--words", "dax", "fep"
+    (subject,) = cli(*request, "wug", "--subjects", 1, "--json").json["subjects"]
+    assert subject["pairing"] == {"dax": "cup.png", "fep": "hat.png", "wug": "key.png"}
+    assert "3 names for 2 unknown words" in cli(*request).err
+    assert "each name once" in cli(*request, "dax").err
+    assert "already uses it" in cli(*request, "wug", "--output", "objects.txt").err
