@@ -6,7 +6,7 @@ import os
 import platform
 import re
 import shlex
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
@@ -49,8 +49,8 @@ def write_page(
     versions = [f"{name} {version(name)}" for name in _PACKAGES]
     methods = [
         ("command", shlex.join(["lexground", *map(shareable, words)])),
-        *_hashes(arguments, inputs, corpora),
-        *(("reading", line) for line in was_read),
+        *((role, shareable(line)) for role, line in _hashes(arguments, inputs, corpora)),
+        *(("reading", shareable(line)) for line in was_read),
         ("versions", ", ".join([*versions, f"Python {platform.python_version()}"])),
     ]
     report = [section for section in answer.report() if section != Text(was_read)]
@@ -61,7 +61,7 @@ def write_page(
 def _without_folders(files: Iterable[str]) -> Callable[[str], str]:
     """Return a function that takes the folders off these paths, since a page gets passed on.
 
-    Files of the same name keep as many of their folders as tell them apart.
+    Files of the same name keep the folders that they do not share.
     """
     spellings = {
         spelling: Path(os.path.abspath(file))
@@ -69,16 +69,16 @@ def _without_folders(files: Iterable[str]) -> Callable[[str], str]:
         if Path(file).name
         for spelling in (file, str(Path(file)))
     }
-    names: dict[Path, str] = {}
-    unnamed, depth = set(spellings.values()), 1
-    while unnamed:
-        tails = {path: str(Path(*path.parts[-depth:])) for path in unnamed}
-        uses = Counter(tails.values())
-        names |= {path: tail for path, tail in tails.items() if uses[tail] == 1}
-        unnamed, depth = unnamed - names.keys(), depth + 1
+    namesakes = defaultdict(list)
+    for path in spellings.values():
+        namesakes[path.name].append(path.parent)
+    names = {
+        spelling: os.path.relpath(path, os.path.commonpath(namesakes[path.name]))
+        for spelling, path in spellings.items()
+    }
     longest_first = sorted(spellings, key=len, reverse=True)
     pattern = re.compile("|".join(map(re.escape, longest_first)))
-    return lambda text: pattern.sub(lambda found: names[spellings[found[0]]], text)
+    return lambda text: pattern.sub(lambda found: names[found[0]], text)
 
 
 def _hashes(

@@ -36,7 +36,7 @@ def page(
     glossary: Mapping[str, str],
     edit: Callable[[str], str],
 ) -> str:
-    """Return the page. It explains the terms of `glossary` that it uses, and `edit`s all text."""
+    """Return the page. It explains the terms of `glossary` that it uses, and `edit`s the report."""
     writer = _Writer(edit)
     verdict, *notes = (line for s in sections if isinstance(s, Verdict) for line in s.lines())
     pictures = [writer.image(s) for s in sections if isinstance(s, Figure)]
@@ -52,8 +52,8 @@ def page(
         verdict=writer.html(verdict),
         notes="".join(f"<p>{writer.html(note)}</p>" for note in notes),
         pictures="".join(pictures),
-        terms=writer.definitions(sorted(terms.items(), key=lambda term: term[0].casefold())),
-        methods=writer.definitions(methods),
+        terms=_definitions(sorted(terms.items(), key=lambda term: term[0].casefold())),
+        methods=_definitions(methods),
         sections=data.replace("<", "\\u003c"),
         script=script,
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
@@ -70,6 +70,10 @@ def _used(glossary: Mapping[str, str], text: str) -> dict[str, str]:
     found = {t: m for t, m in glossary.items() if re.search(rf"(?i)\b{re.escape(t)}s?\b", text)}
     rest = {term: meaning for term, meaning in glossary.items() if term not in found}
     return found | _used(rest, " ".join(found.values())) if found else {}
+
+
+def _definitions(pairs: Iterable[tuple[str, str]]) -> str:
+    return "".join(f"<dt>{escape(spelt(k))}</dt><dd>{escape(spelt(v))}</dd>" for k, v in pairs)
 
 
 def _phrase(text: str) -> str:
@@ -91,15 +95,12 @@ class _Writer:
     def html(self, line: str) -> str:
         return escape(self.text(line))
 
-    def definitions(self, pairs: Iterable[tuple[str, str]]) -> str:
-        return "".join(f"<dt>{self.html(k)}</dt><dd>{self.html(v)}</dd>" for k, v in pairs)
-
     def image(self, figure: Figure) -> str:
         from lexground.reports.picture import picture
 
         drawn = picture(replace(figure, notes=list(map(self._edit, figure.notes))))
         png = _base64(render(drawn, "png", dpi=2 * _PIXELS_AN_INCH))
-        alt, width = self.html(str(drawn.get_label())), drawn.get_figwidth() * _PIXELS_AN_INCH
+        alt, width = escape(str(drawn.get_label())), drawn.get_figwidth() * _PIXELS_AN_INCH
         return f'<img alt="{alt}" width="{width:.0f}" src="data:image/png;base64,{png}">'
 
     def section(self, section: Section) -> dict[str, Any] | None:

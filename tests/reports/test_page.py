@@ -321,6 +321,17 @@ def test_every_input_is_hashed_and_keeps_only_the_folders_that_tell_it_apart(rep
         assert hashlib.sha256(file.read_bytes()).hexdigest() in " ".join(texts(page, "dd"))
 
 
+def test_files_of_one_name_can_be_told_apart_wherever_the_command_ran(
+    report, tmp_path, monkeypatch
+):
+    for folder in "my train", "test":
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "en.tsv").write_text("a\tA\n")
+    monkeypatch.chdir(tmp_path / "my train")
+    command = definitions(report("predict", "en.tsv", "../test/en.tsv"))["command"]
+    assert command == "lexground predict 'my train/en.tsv' test/en.tsv --report page.html"
+
+
 def test_without_matplotlib_the_page_says_how_to_get_the_picture(cli, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.figure", None)
     (tmp_path / "corpus.tsv").write_text("a\tX\n")
