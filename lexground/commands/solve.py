@@ -313,7 +313,8 @@ def _with_slack(result: SlackSolution, corpus: Corpus) -> Iterator[Section]:
             "": Keywords([kind.label]),
         }
 
-    rare = f"Heard at most {plural(result.slack, 'time')}, so they could have any sememe"
+    times = "once" if result.slack == 1 else f"{result.slack} times"
+    rare = f"Heard at most {times}, so they could have any sememe"
     best = "{morpheme} -> {in the best map}", " or {rival}", " (margin {margin})"
     for kind, title, line in (
         (_FIXED, "Fixed", ["{morpheme} -> {meaning}"]),
@@ -333,8 +334,7 @@ def _margins(result: SlackSolution) -> Figure:
     for w in shown:
         entry = result.lexicon[w]
         margin, name = margin_of(entry.margin_bounds, result.slack), f"{w} -> {entry.best}"
-        # A margin of 0 still needs some width to show its colour.
-        bars.append(Bar(name, [(Cell(kind[w]), entry.margin_bounds[0] + 0.1)], margin))
+        bars.append(Bar(name, [(Cell(kind[w]), entry.margin_bounds[0])], margin))
     panels = [Bars(bars, list(sorts), "Margin: the further errors that another meaning takes")]
     if len(shown) < len(kind):
         whole = [

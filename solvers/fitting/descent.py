@@ -40,7 +40,7 @@ def relax(
 
 def descend(problem: Regression, start: Ints, box: Region, deadline: Deadline) -> Ints:
     """Return a point of the box that is cheaper than `start`, or as cheap and no larger."""
-    point, widest = start.copy(), int((box.upper - box.lower).max())
+    point, widest = start.copy(), int((box.upper - box.lower).max(initial=0))
     # Long strides come first only where the counts are large.
     for power in reversed(range(max(1, widest.bit_length() - 3))):
         for _ in range(_ROUNDS):

@@ -65,6 +65,11 @@ class Narrowed(NamedTuple):
     point: Ints
     multipliers: Floats
 
+    @classmethod
+    def of(cls, problem: Regression, point: Ints, multipliers: Floats) -> "Narrowed":
+        """Return a problem from which nothing is dropped yet."""
+        return cls(np.zeros_like(point), np.arange(len(problem)), 0, problem, point, multipliers)
+
     def whole(self, point: Ints) -> Ints:
         """Return a point of `problem` as a point of the problem before narrowing."""
         whole = self.base.copy()
@@ -91,11 +96,10 @@ def narrow(
 
     If no `cheapest` point is given, a good one is found on the way.
     """
-    nothing, multipliers = np.zeros_like(problem.upper), np.zeros(len(problem.target))
-    point = nothing.copy() if cheapest is None else cheapest
-    left = Narrowed(nothing, np.arange(len(problem)), 0, problem, point, multipliers)
+    point = np.zeros_like(problem.upper) if cheapest is None else cheapest
+    left = Narrowed.of(problem, point, np.zeros(len(problem.target)))
     for steps in _STEPS:
-        left = _undominated(left, slack, deadline)
+        left = undominated(left, slack, deadline)
         problem, point = left.problem, left.point
         if not len(problem) or deadline.expired:
             break
@@ -113,7 +117,7 @@ def narrow(
     return left
 
 
-def _undominated(left: Narrowed, slack: int, deadline: Deadline) -> Narrowed:
+def undominated(left: Narrowed, slack: int, deadline: Deadline) -> Narrowed:
     """Drop each end of a range from which a step saves more than `slack`, whatever the others are.
 
     Costs are convex, so a step down saves least when the others are lowest, and a step up when

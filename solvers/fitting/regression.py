@@ -97,20 +97,24 @@ class Regression:
     def within(self, box: Region) -> tuple["Regression", Ints, Mask, int]:
         """Return the problem in x - lower, the unknowns and rows it keeps, and the cost it omits.
 
-        Fixed unknowns go. So do rows whose residual cannot change sign, since they are linear.
+        Fixed unknowns go. So do rows whose residual cannot change sign, since they are linear. So
+        does the part of a coefficient beyond its row's target, which tightens the relaxation.
         """
         least, most = self.residual(box.lower), self.residual(box.upper)
         bent = (least < 0) & (most > 0)
         sign = np.where(bent, 0, np.where(least >= 0, self.weight, -self.weight))
         free = box.lower < box.upper
         kept = bent[self.rows] & free[self.columns]
+        rows, columns = self.rows[kept], self.columns[kept]
+        coefficients = np.minimum(self.coefficients[kept], -least[rows])
+        beyond = self.weight[rows] * (self.coefficients[kept] - coefficients)
         smaller = Regression(
-            starts_of(np.bincount(self.rows[kept], minlength=len(bent))[bent]),
-            (np.cumsum(free) - 1)[self.columns[kept]],
-            self.coefficients[kept],
+            starts_of(np.bincount(rows, minlength=len(bent))[bent]),
+            (np.cumsum(free) - 1)[columns],
+            coefficients,
             -least[bent],
             self.weight[bent],
-            (self.slope + self.transpose @ sign)[free],
+            (self.slope + self.transpose @ sign + totals(columns, beyond, len(self)))[free],
             (box.upper - box.lower)[free],
         )
         return smaller, np.flatnonzero(free), bent, int(self.slope @ box.lower + sign @ least)

@@ -141,10 +141,10 @@ def test_large_counts_are_exact():
     assert result.lexicon == {"w0": {"s0": 1_000_000}, "w1": {"s0": 7}}
 
 
-def test_the_rough_relaxation_equals_brute_force(search_only, monkeypatch):
+def test_narrowing_at_each_node_equals_brute_force(search_only, monkeypatch):
     monkeypatch.setattr(branch_and_bound, "_LARGE", 0)
     monkeypatch.setattr(branch_and_bound, "_ROUGH_STEPS", 10)
-    for corpus in corpora(15):
+    for corpus in corpora(40):
         assert_best(corpus)
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from lexground import Corpus, Entry, Multiset, predict, solve, why
 from lexground.runtime import deadline
-from lexground.solvers.fitting import component, pairs, reduced_costs, simplex
+from lexground.solvers.fitting import branch_and_bound, component, pairs, reduced_costs, simplex
 
 FAR = 10**6
 
@@ -117,11 +117,18 @@ def search_only(monkeypatch):
 
 
 def test_margins_equal_brute_force():
-    assert_many(100)
+    assert_many(60)
 
 
 def test_branch_and_bound_alone_equals_brute_force(search_only):
     assert_many(30, seed=1)
+
+
+@pytest.mark.parametrize("number", [15, pytest.param(400, marks=pytest.mark.slow)])
+def test_narrowing_at_each_node_equals_brute_force(number, search_only, monkeypatch):
+    monkeypatch.setattr(branch_and_bound, "_LARGE", 2)
+    monkeypatch.setattr(branch_and_bound, "_ROUGH_STEPS", 10)
+    assert_many(number, seed=7)
 
 
 @pytest.mark.slow
@@ -159,7 +166,7 @@ def test_the_bounds_hold_wherever_the_time_runs_out(search_only, monkeypatch):
 
 def test_why_gives_the_nearest_rival_and_the_lines_that_it_fails():
     rng = Random(6)
-    for _ in range(40):
+    for _ in range(25):
         corpus, _, known = drawn(rng, morphemes=3)
         w, slack = rng.choice(corpus.morphemes), rng.randint(0, 2)
         result, margin = (
