@@ -11,7 +11,7 @@ MODULES = [
     ".".join(
         ["lexground"] * (top != "lexground") + list(path.relative_to(ROOT).with_suffix("").parts)
     )
-    for top in ("lexground", "runtime", "formal", "solvers", "nets", "verification")
+    for top in ("lexground", "runtime", "formal", "solvers", "nets", "statistical", "verification")
     for path in sorted((ROOT / top).rglob("*.py"))
     if ">>> " in path.read_text(encoding="utf-8")
 ]

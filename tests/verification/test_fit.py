@@ -115,7 +115,7 @@ def test_geoquery(shared):
     assert f_score >= 0.87
 
 
-@pytest.mark.slow
+@pytest.mark.figures
 def test_cogs(shared):
     result = fit(read(shared / "cogs/train.pairs.tsv"), timeout=None)
     proved = {item.sememe: item.cost for item in result.sememes if item.cost == item.lower_bound}
