@@ -11,17 +11,18 @@ from lexground.nets.rehearsals import Machines
 from lexground.nets.situations import Floats, Situations
 from lexground.runtime.deadline import Deadline
 
-# The usual weight of the machine's score, of being available, of leaving last, and of similarity.
-_USUAL = np.array([4, 0, 0, 4], np.float32)
+# The usual weight of each cue of `bag_of_words`.
+_USUAL = np.array([4, 0, 0, 0, 4], np.float32)
 
 
 def prior_only(
     training: Episodes, tested: Episodes, pieces: tuple[str, ...], masked: bool, deadline: Deadline
 ) -> Floats:
     """Return each piece's score from a machine that sees the situation and hears no words."""
-    seen, asked = Situations.of(training, pieces), Situations.of(tested, pieces)
-    weights = svm.fit(csr_array(seen.available), seen, masked, deadline)
-    return svm.margins(csr_array(asked.available), weights, asked.pointers) + asked.barred(masked)
+    asked = Situations.of(tested, pieces)
+    return _expected(Situations.of(training, pieces), asked, masked, deadline) + asked.barred(
+        masked
+    )
 
 
 def bag_of_words(
@@ -35,21 +36,33 @@ def bag_of_words(
     """Return each piece's score from a machine on tf-idf, and from the situation.
 
     With `adapt`, a piece also gains by the command's greatest similarity to one that meant it in
-    the speaker's finished episodes. How much each part counts is fitted on the rehearsals.
+    the speaker's finished episodes. How much each cue counts is fitted on the rehearsals.
     """
 
-    def cues(machine: svm.WordSvm, heard: Episodes) -> tuple[Floats, Floats, Floats]:
+    def cues(
+        training: Episodes, heard: Episodes, machine: svm.WordSvm
+    ) -> tuple[Floats, Floats, Floats]:
         vectors, asked = machine.bags.vectors(commands_of(heard)), Situations.of(heard, pieces)
-        nearest = _nearest(heard, vectors, asked, deadline) if adapt else 0 * asked.available
-        kinds = machine.scores(vectors, asked), asked.available, asked.last_left, nearest
+        kinds = (
+            machine.scores(vectors, asked),
+            _expected(Situations.of(training, pieces), asked, masked, deadline),
+            asked.available,
+            asked.last_left,
+            _nearest(heard, vectors, asked, deadline) if adapt else np.zeros_like(asked.available),
+        )
         return np.stack(kinds, axis=-1), asked.barred(masked), asked.targets
 
     weights = _USUAL
-    if rehearsals := [cues(each.machine, each.others) for each in machines.rehearsals]:
+    if rehearsals := [cues(*rehearsal) for rehearsal in machines.rehearsals]:
         rehearsed, barred, targets = map(np.concatenate, zip(*rehearsals, strict=True))
         weights = weigh(rehearsed, barred, targets, _USUAL, deadline)
-    found, barred, _ = cues(machines.whole, tested)
+    found, barred, _ = cues(machines.training, tested, machines.whole)
     return found @ weights + barred
+
+
+def _expected(seen: Situations, asked: Situations, masked: bool, deadline: Deadline) -> Floats:
+    weights = svm.fit(csr_array(seen.available), seen, masked, deadline)
+    return svm.margins(csr_array(asked.available), weights, asked.pointers)
 
 
 def _nearest(

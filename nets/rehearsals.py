@@ -31,6 +31,7 @@ class Machines:
     The network's memory and the baseline both start from these.
     """
 
+    training: Episodes
     whole: WordSvm
     rehearsals: tuple[Rehearsal, ...]
 
@@ -41,7 +42,7 @@ class Machines:
             Rehearsal(training, _opening(others), WordSvm.train(training, pieces, masked, deadline))
             for training, others in _halves(episodes)
         )
-        return cls(WordSvm.train(episodes, pieces, masked, deadline), rehearsals)
+        return cls(episodes, WordSvm.train(episodes, pieces, masked, deadline), rehearsals)
 
 
 def _halves(episodes: Episodes) -> list[tuple[Episodes, Episodes]]:

@@ -108,3 +108,15 @@ def test_two_speakers_of_one_command_can_be_evaluated():
     for few in episodes[:2], episodes:
         result = srn.evaluate(few, adapt=True, seeds=1, epochs=1)
         assert (result.accuracy, result.bag_of_words, result.p_value) == (1, 1, 1)
+
+
+def test_the_bag_of_words_uses_the_order_of_play():
+    # The words say nothing, and each episode follows one cycle from a start of its own.
+    def played(speaker, start):
+        order = ("ABCD" * 2)[start : start + 4]
+        commands = (Command(("next",), tuple(order[step:]), order[step]) for step in range(4))
+        return Episode(str(speaker), tuple(commands))
+
+    episodes = [played(speaker, start) for speaker in range(4) for start in range(4)]
+    result = srn.evaluate(episodes, seeds=1, epochs=1)
+    assert result.bag_of_words == result.prior_only == pytest.approx(13 / 16)
