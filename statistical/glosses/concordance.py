@@ -116,20 +116,17 @@ class Concordance:
         codes[self.running.morpheme[self.at]] = self.morphemes.code
         return codes[self.running.morpheme]
 
-    def options(self, asked: Ints, *, other: bool = False) -> tuple[Ints, Ints]:
+    def options(self, asked: Ints) -> tuple[Ints, Ints]:
         """Return the tokens of the running text and glosses for them, as the model takes them.
 
-        Each has the gloss that is written, and the `asked` have their morphemes' glosses too. With
-        `other`, they also have one past the last, which stands for any other.
+        Each has the gloss that is written, and the `asked` have their morphemes' glosses too.
         """
-        asked, width = asked[self.form[asked] >= 0], len(self.glosses.symbols) + 1
+        asked, width = asked[self.form[asked] >= 0], max(len(self.glosses.symbols), 1)
         order = np.lexsort((-self.count, self.morphemes.of_pair))
         starts = starts_of(np.bincount(self.morphemes.of_pair))
         sizes = np.diff(starts)[self.form[asked]].clip(max=_MOST_SENSES)
         senses = self.glosses.of_pair[order[ranges(starts[self.form[asked]], sizes)]]
         keys = [self.at * width + self.glosses.code, asked.repeat(sizes) * width + senses]
-        if other:
-            keys.append(asked * width + width - 1)
         return np.divmod(np.unique(np.concatenate(keys)), width)
 
     def commonest(self, tier: Tier, barred: Mask | bool = False, doubt: Floats | int = 0) -> Ints:

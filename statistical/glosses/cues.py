@@ -10,13 +10,13 @@ from typing import TypeVar
 import numpy as np
 
 from lexground.formal.interlinear import Tokens
-from lexground.runtime.arrays import Ints, Mask, gather, owners, starts_of
-from lexground.statistical.glosses.model import Cue, numbered, paired
+from lexground.runtime.arrays import Ints, gather, owners, starts_of
+from lexground.statistical.glosses.model import Cue, Groups, paired
 
 Symbol = TypeVar("Symbol", bound=Hashable)
 
 # Agreement reaches across so many morphemes on each side.
-_WINDOW = 6
+_WINDOW = 5
 # A longer translation says little about any one morpheme, and costs the square of its length.
 _TRANSLATED_WORDS = 60
 # Words that begin with so many of the same letters are taken for forms of one word.
@@ -55,7 +55,7 @@ class RunningText:
     def in_line(self) -> Iterator[Ints]:
         """Yield, for each token, its neighbours and how far it is from the end of its line."""
         left, right = (beside(self.morpheme, self.line, step) for step in (-1, 1))
-        yield from (left, right, numbered(paired(left, right)))
+        yield from (left, right, Groups(paired(left, right)).number)
         yield from (beside(self.morpheme, self.line, step) for step in (-2, 2))
         last = self.word[self.line_starts[self.line + 1] - 1]
         yield np.log2(last - self.word + 1).astype(np.int64)
@@ -67,7 +67,7 @@ class RunningText:
         spans = zip(firsts.tolist(), lasts.tolist(), strict=True)
         whole = coded(tuple(tokens[first : last + 1]) for first, last in spans)[1]
         place = np.arange(len(self)) - firsts[self.word]
-        yield numbered(paired(whole[self.word], place))
+        yield Groups(paired(whole[self.word], place)).number
         yield 2 * (place == 0) + (place == (lasts - firsts)[self.word])
         yield from (beside(self.morpheme, self.word, step) for step in (-1, 1))
         first, last = self.morpheme[firsts], self.morpheme[lasts]
@@ -83,21 +83,19 @@ class RunningText:
         ]
         yield from (beside(values, line, step)[self.word] for values, step in around)
 
-    def nearby(self, chosen: Mask) -> Cue:
-        """Return the morphemes that are near each chosen token, in no order."""
+    def nearby(self) -> Cue:
+        """Return the morphemes that are near each token, in no order."""
         steps = [step for step in range(-_WINDOW, _WINDOW + 1) if step]
         near = np.stack([beside(self.morpheme, self.line, step) for step in steps], axis=1)
-        kept = (near > 0) & chosen[:, None]
+        kept = near > 0
         return Cue(starts_of(kept.sum(axis=1)), near[kept], general=False)
 
-    def translated(self, translations: Sequence[Sequence[str]], chosen: Mask) -> Cue:
-        """Return the words in the translation of each chosen token's line."""
+    def translated(self, translations: Sequence[Sequence[str]]) -> Cue:
+        """Return the words in the translation of each token's line."""
         lines = [dict.fromkeys(map(str.casefold, words)) for words in translations]
         value = coded(chain.from_iterable(lines))[1]
-        positions, sizes = gather(starts_of(lengths(lines)), self.line[chosen])
-        counts = np.zeros(len(self), dtype=np.int64)
-        counts[chosen] = sizes
-        return Cue(starts_of(counts), value[positions], general=False)
+        positions, sizes = gather(starts_of(lengths(lines)), self.line)
+        return Cue(starts_of(sizes), value[positions], general=False)
 
 
 def at_both_levels(values: Iterable[Ints]) -> Iterator[Cue]:

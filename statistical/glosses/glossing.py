@@ -21,7 +21,7 @@ from lexground.statistical.glosses.unseen import USUAL_WEIGHTS, Grounds, Propose
 
 _PASSAGES = 10
 # All of training is counted, but about so many of its tokens are enough for the trial.
-_TRIAL_TOKENS = 30_000
+_TRIAL_TOKENS = 20_000
 # For a morpheme that training lacks, a gap serves a linguist better than a long shot.
 _LEAST_CONFIDENCE = 0.2
 
@@ -71,10 +71,7 @@ def gloss(
 
 
 class _Glosser:
-    """The training records and then the new ones, as one text. The `asked` tokens get a guess.
-
-    Every such token also has the option of some *other* gloss, which takes its share of the chance.
-    """
+    """The training records and then the new ones, as one text. The `asked` tokens get a guess."""
 
     def __init__(self, records: Sequence[Record], trained: int, allowed: Allowed | None) -> None:
         self._records, self._allowed = records, allowed
@@ -95,7 +92,7 @@ class _Glosser:
     def seen(self) -> Iterator[tuple[int, TokenGuess]]:
         """Guess at the tokens whose morphemes are glossed outside their own passage."""
         text, names = self.text, self.text.glosses.symbols
-        token, gloss = text.options(np.flatnonzero(self.asked), other=True)
+        token, gloss = text.options(np.flatnonzero(self.asked))
         right = text.written[token] == gloss
         model = SenseModel(text.running.morpheme, token, gloss, text.written >= 0, self._part)
         uses = model.senses.others(right.astype(float))
@@ -104,38 +101,33 @@ class _Glosser:
             for row in np.flatnonzero(offered & self._is_new[token]).tolist():
                 form = text.morphemes.symbols[text.form[token[row]]]
                 offered[row] = self._allowed(form, names[gloss[row]])
-        other = (gloss == len(names)) & np.isin(token, token[offered])
-        rows = np.flatnonzero(offered | other)
-        # A morpheme is the readier for another gloss, the more it has once (Good & Turing).
-        once = np.bincount(token, offered & (uses == 1))[token]
-        lifts = model.evidence(model.associations(self._cues()), right.astype(float))
+        lifts = model.evidence(map(model.association, self._cues()), right.astype(float))
+        token, gloss, uses, right = (column[offered] for column in (token, gloss, uses, right))
         features = [
-            _Feature(np.log(uses[rows].clip(min=1)), 1),
-            _Feature(other[rows], -3),
-            _Feature(other[rows] * np.log1p(once[rows]), 1),
-            *self._in_translation(token[rows], gloss[rows]),
-            *(_Feature(lift[rows], USUAL_TRUST) for lift in lifts),
+            _Feature(np.log(uses), 1),
+            *self._in_translation(token, gloss),
+            *(_Feature(lift[offered], USUAL_TRUST) for lift in lifts),
         ]
-        right |= other & ~np.isin(token, token[offered & right])
-        token, gloss = token[rows], gloss[rows]
-        for row, chance in self._best(features, token, right[rows], other[rows]):
+        # A morpheme is the readier for another gloss, the more it has once (Good & Turing).
+        once = np.log1p(np.bincount(token, uses == 1)[token])
+        features += [_Feature(np.ones_like(once), 3), _Feature(once, -1)]
+        for row, chance in self._best(features, token, right):
             yield int(token[row]), TokenGuess(names[gloss[row]], chance)
 
     def _cues(self) -> Iterator[Cue]:
-        text, running = self.text, self.text.running
+        running = self.text.running
         yield from at_both_levels(running.in_line())
         if self._has_words:
             yield from at_both_levels(running.in_word())
-        several = np.append(np.bincount(text.morphemes.of_pair) > 1, False)[text.form]
-        yield running.nearby(several)
+        yield running.nearby()
         if self._has_translations:
-            yield running.translated([words_of(r.translation) for r in self._records], several)
+            yield running.translated([words_of(r.translation) for r in self._records])
 
     def _in_translation(self, token: Ints, gloss: Ints) -> list[_Feature]:
         """Return the share of each gloss's words that its translation has, and that it lacks."""
         if not self._has_translations:
             return []
-        wanted = [*map(stems, self.text.glosses.symbols), frozenset[str]()]
+        wanted = list(map(stems, self.text.glosses.symbols))
         present, absent = np.zeros((2, len(token)))
         rows = np.flatnonzero(lengths(wanted)[gloss])
         options = zip(self.text.running.line[token[rows]].tolist(), rows.tolist(), strict=True)
@@ -152,13 +144,12 @@ class _Glosser:
         for token, offers in self._offers(tokens):
             written = names[self.text.written[token]]
             rows += [(token, name, grounds, name == written) for name, grounds in offers.items()]
-            rows.append((token, "", Grounds(offered=0), written not in offers))
         if not rows:
             return
         owner, glosses, grounds, right = zip(*rows, strict=True)
         columns = np.array(grounds, dtype=float).T
         features = list(map(_Feature, columns, USUAL_WEIGHTS))
-        for row, chance in self._best(features, np.array(owner), np.array(right), columns[0] == 0):
+        for row, chance in self._best(features, np.array(owner), np.array(right)):
             if chance >= _LEAST_CONFIDENCE:
                 yield owner[row], TokenGuess(glosses[row], chance)
 
@@ -174,13 +165,22 @@ class _Glosser:
                 yield from zip(in_line, proposer.offers(records[line], places), strict=True)
 
     def _best(
-        self, features: list[_Feature], token: Ints, right: Mask, other: Mask
+        self, features: list[_Feature], token: Ints, right: Mask
     ) -> Iterator[tuple[int, float]]:
-        """Return each token's likeliest option that names a gloss, with its chance."""
-        values, usual = (np.array(side, dtype=float) for side in zip(*features, strict=True))
+        """Return each token's likeliest option, with its chance.
+
+        Each token may also have some other gloss, which is an option whose features are all 0.
+        """
+        tokens, run = np.unique(token, return_inverse=True)
+        values = np.zeros((len(token) + len(tokens), len(features)))
+        for column, feature in enumerate(features):
+            values[: len(token), column] = feature.values
+        right = np.concatenate([right, np.bincount(run, right, len(tokens)) == 0])
+        owner = np.concatenate([run, np.arange(len(tokens))])
         # Odd passages are judged with weights from the even, and the reverse.
-        fold = np.where(self._is_new, 2, self._part % 2)[token]
-        chances = held_out(values.T, token, right & ~self._is_new[token], fold, usual)
-        order = np.lexsort((-chances, other, token))
-        best = order[np.diff(token[order], prepend=-1) > 0]
+        is_new, usual = self._is_new[tokens], np.array([f.usual for f in features], dtype=float)
+        fold = np.where(is_new, 2, self._part[tokens] % 2)[owner]
+        chances = held_out(values, owner, right & ~is_new[owner], fold, usual)[: len(token)]
+        order = np.lexsort((-chances, run))
+        best = order[np.diff(run[order], prepend=-1) > 0]
         return zip(best.tolist(), chances[best].tolist(), strict=True)

@@ -140,4 +140,4 @@ class _Scorer:
         whole, places = self._tokens.origin or (self._tokens, np.arange(len(self._tokens)))
         text = RunningText(whole.morpheme, np.arange(len(whole) + 1), whole.starts)
         cues = at_both_levels(value[places] for value in text.in_line())
-        return list(self._model.associations(cues))
+        return list(map(self._model.association, cues))

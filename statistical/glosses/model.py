@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexground.runtime.arrays import Floats, Ints, Mask, gather, owners
+from lexground.runtime.arrays import Floats, Ints, Mask, gather, owners, starts_of
 
 # Added to the count that was seen and to the count that was expected.
 _SMOOTHING = 0.2
@@ -37,17 +37,23 @@ class Cue(NamedTuple):
 
 
 class Groups:
-    """The members that have equal keys, which are not negative. Each group has a `number`."""
+    """The members that have equal keys, which are not negative. Each group has a `number`.
+
+    Any `part` of the members is a run of them.
+    """
 
     def __init__(self, keys: Ints, part: Ints | None = None) -> None:
-        if part is None:
-            self.number, self._within = numbered(keys), None
-        else:
-            order = np.argsort(keys * (part.max(initial=0) + 1) + part)
-            new_key = np.diff(keys[order], prepend=-1) != 0
-            new_part = new_key | (np.diff(part[order], prepend=-1) != 0)
-            self.number, self._within = np.empty((2, len(keys)), dtype=np.int64)
-            self.number[order], self._within[order] = new_key.cumsum(), new_part.cumsum()
+        order, ordered = _sorted(keys)
+        first = np.ones(len(keys), dtype=bool)
+        first[1:] = ordered[1:] != ordered[:-1]
+        self.number: Ints = np.empty_like(order)
+        self.number[order] = first.cumsum() - 1
+        self._within = None
+        if part is not None:
+            ordered = part[order]
+            first[1:] |= ordered[1:] != ordered[:-1]
+            self._within = np.empty_like(order)
+            self._within[order] = first.cumsum()
 
     def others(self, weights: Floats) -> Floats:
         """Return the weight of each member's group, without the member or without its part."""
@@ -56,9 +62,15 @@ class Groups:
         return rest
 
 
-def numbered(keys: Ints) -> Ints:
-    """Number the distinct keys."""
-    return np.unique(keys, return_inverse=True)[1]
+def _sorted(keys: Ints) -> tuple[Ints, Ints]:
+    """Return the stable order of the keys, and the keys in that order."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        order = np.argsort(keys, kind="stable")
+        return order, keys[order]
+    # NumPy sorts values several times faster than it sorts their positions.
+    packed = np.sort(keys.astype(np.int64, copy=False) << bits | np.arange(len(keys)))
+    return packed & (1 << bits) - 1, packed >> bits
 
 
 def paired(first: Ints, second: Ints) -> Ints:
@@ -93,7 +105,7 @@ class SenseModel:
     """Judges the options that give each `token` a `meaning`. They are sorted by token.
 
     Token t is of `morpheme[t]`, and is evidence for others if it is `counted[t]`. If tokens are in
-    a `part`, such as a passage, then none is judged by its own part.
+    a `part`, a run such as a passage, then none is judged by its own part.
     """
 
     def __init__(
@@ -108,31 +120,45 @@ class SenseModel:
         self._counted = np.ones(len(morpheme)) if counted is None else counted.astype(float)
         self.senses = self._groups(paired(morpheme[token], meaning), token)
         self.meanings = self._groups(meaning, token)
-
-    def associations(self, cues: Iterable[Cue]) -> Iterator[Association]:
-        """Yield each cue, counted. One who needs them only once need not keep them all."""
-        tokens = np.arange(len(self._morpheme))
-        scopes = {False: self._morpheme, True: np.zeros_like(tokens)}
-        sizes = {
-            general: self._groups(scope, tokens).others(self._counted).clip(min=1)
-            for general, scope in scopes.items()
+        every = np.arange(len(morpheme))
+        self._peers = {
+            general: self._groups(scope, every).others(self._counted).clip(min=1)
+            for general, scope in ((False, morpheme), (True, np.zeros_like(morpheme)))
         }
-        for cue in cues:
-            holder = owners(cue.starts)
-            alike = self._groups(paired(scopes[cue.general][holder], cue.value), holder)
-            rate = alike.others(self._counted[holder]) / sizes[cue.general][holder]
-            entry, lengths = gather(cue.starts, self._token)
-            option = np.arange(len(lengths)).repeat(lengths)
-            kind = (self.meanings if cue.general else self.senses).number[option]
-            together = self._groups(paired(kind, cue.value[entry]), holder[entry])
-            yield Association(cue.general, option, together, rate[entry])
+        # Where a morpheme's tokens have one option in all, every lift of that sense is 1.
+        owner = np.zeros(self.senses.number.max(initial=-1) + 1, dtype=np.int64)
+        owner[self.senses.number] = morpheme[token]
+        self._has_choice = (np.bincount(owner, minlength=morpheme.max(initial=0) + 1) > 1)[morpheme]
+
+    def association(self, cue: Cue) -> Association:
+        """Count a cue. One who needs it only once need not keep it."""
+        starts, value, general = cue
+        if not general:
+            value = value[self._has_choice[owners(starts)]]
+            starts = starts_of(np.diff(starts) * self._has_choice)
+        entry, lengths = gather(starts, self._token)
+        rate = self._rate(owners(starts), value, general)[entry]
+        option = np.arange(len(lengths)).repeat(lengths)
+        keys = paired((self.meanings if general else self.senses).number[option], value[entry])
+        part = None if self._part is None else self._part[self._token][option]
+        return Association(general, option, Groups(keys, part), rate)
 
     def evidence(self, associations: Iterable[Association], chances: Floats) -> Iterator[Floats]:
-        """Yield each cue's log lift for every option, if the options have these chances."""
+        """Return each cue's log lift for every option, if the options have these chances."""
         uses = {False: self.senses.others(chances), True: self.meanings.others(chances)}
-        for general, option, together, rate in associations:
-            lifts = log_lift(together.others(chances[option]), uses[general][option] * rate)
-            yield np.bincount(option, lifts, len(chances)).astype(float, copy=False)
+
+        def lifts(association: Association) -> Floats:
+            general, option, together, rate = association
+            each = log_lift(together.others(chances[option]), uses[general][option] * rate)
+            return np.bincount(option, each, len(chances)).astype(float, copy=False)
+
+        return map(lifts, associations)
+
+    def _rate(self, holder: Ints, value: Ints, general: bool) -> Floats:
+        """Return the share that has each value among the other tokens, or those of its morpheme."""
+        keys = value if general else paired(self._morpheme[holder], value)
+        alike = self._groups(keys, holder).others(self._counted[holder])
+        return alike / self._peers[general][holder]
 
     def _groups(self, keys: Ints, token: Ints) -> Groups:
         return Groups(keys, None if self._part is None else self._part[token])

@@ -26,7 +26,7 @@ class RivalGlosses:
         # The glosses beside a token say more than the morphemes do, and here they are known.
         cues = at_both_levels(beside(text.written + 1, running.word, step) for step in (-1, 1))
         chances = written.astype(float)
-        lift = np.exp(USUAL_TRUST * sum(model.evidence(model.associations(cues), chances)))
+        lift = np.exp(USUAL_TRUST * sum(model.evidence(map(model.association, cues), chances)))
         uses = model.senses.others(chances)
         weight = uses * lift
         self.lift_of_written = lift[written]

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
+from heapq import nsmallest
 from typing import NamedTuple
 
 from lexground.formal.interlinear import Record
@@ -14,6 +15,8 @@ from lexground.statistical.glosses.cues import stem, stems, words_of
 
 # So many neighbours are compared on each side, in alphabetical order from each end.
 _NEIGHBOURS = 2
+# So many unexplained words of the translation are offered, those nearest in place.
+_NEAREST_WORDS = 12
 _LEAST_LIKENESS = 0.5
 _LETTERS_COMPARED = 40
 
@@ -122,8 +125,9 @@ class Proposer:
             for likeness, other in sorted(self._lookalikes(form)):
                 found[self._glosses[other][0]].update(likeness=likeness, same_letters=likeness == 1)
             found[form].update(copied=1, copied_without_letters=not any(map(str.isalpha, form)))
-            for at, word in free:
-                distance = abs((at + 0.5) / len(words) - (place + 0.5) / len(forms))
+            here = (place + 0.5) / len(forms)
+            near = [(abs((at + 0.5) / len(words) - here), at, word) for at, word in free]
+            for distance, at, word in reversed(nsmallest(_NEAREST_WORDS, near)):
                 # The capital that opens a sentence says nothing of its word.
                 for gloss, grounds in self._from_word(word if at else word.lower(), form):
                     found[gloss].update(grounds, distance=distance, log_rivals=math.log(len(free)))

@@ -38,7 +38,7 @@ def test_evidence_equals_counting_over_the_other_tokens(general, in_parts):
     token, meaning = np.divmod(np.arange(3 * size), 3)
     judge = model.SenseModel(morpheme, token, meaning, counted, part if in_parts else None)
     cue = model.Cue(starts_of(np.array(list(map(len, values)))), np.concatenate(values), general)
-    (found,) = judge.evidence(judge.associations([cue]), chances.ravel())
+    (found,) = judge.evidence([judge.association(cue)], chances.ravel())
 
     def lift(t, m, value):
         peers = counted & (part != part[t]) & (general | (morpheme == morpheme[t]))
