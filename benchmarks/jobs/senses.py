@@ -15,6 +15,7 @@ CORPORA = {
         [([f"w{i}" for i in range(3000)], [f"s{i}" for i in range(3000)])]
     ),
     "Lezgi": partial(real, "glossed/lezgi.pairs.tsv"),
+    "Eve": partial(real, "child/eve-train.variable-free.tsv"),
 }
 
 JOBS = [

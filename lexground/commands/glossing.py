@@ -54,4 +54,4 @@ def sections(result: Prediction) -> Iterator[Section]:
 def _written(gloss: str | None, confidence: float | None) -> str:
     if gloss is None or confidence is None:
         return "?"
-    return gloss if confidence >= _SURE else f"{gloss} ({confidence:.2f})"
+    return gloss if round(confidence, 2) >= _SURE else f"{gloss} ({confidence:.2f})"

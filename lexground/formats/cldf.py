@@ -109,7 +109,7 @@ def _in_language(table: Table, language: str | None) -> Table:
     if language not in counts:
         names = ", ".join(f"{name} ({count:,})" for name, count in counts.most_common(12))
         raise InputError(
-            f"{table.text.name} has rows in {names}{', …' * (len(counts) > 12)}; "
+            f"{table.text.name} has rows in {names}{', …' if len(counts) > 12 else ''}; "
             "choose one language with --language"
         )
     rows = np.flatnonzero([name == language for name in languages])

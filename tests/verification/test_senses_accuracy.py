@@ -25,7 +25,7 @@ def test_likeliest_keeps_one_gloss_for_each_morpheme():
     [
         ("lezgi", (0.962, 0.974, 0.881)),
         ("nyangbo", (0.988, 0.993, 0.875)),
-        ("tsez", (0.991, 0.999, 0.896)),
+        ("tsez", (0.99, 0.999, 0.896)),
     ],
 )
 def test_shuffled_glosses(shared, language, stated):

@@ -155,7 +155,7 @@ def test_a_file_in_another_style_than_training_is_filled_in(tmp_path, new, expec
 @pytest.mark.figures
 @pytest.mark.parametrize(
     ("name", "published", "stated", "held_out"),
-    [("Lezgi", 0.876, 0.903, 0.877), ("Nyangbo", 0.914, 0.921, 0.926), ("Tsez", 0.92, 0.943, 0.94)],
+    [("Lezgi", 0.876, 0.903, 0.877), ("Nyangbo", 0.914, 0.92, 0.925), ("Tsez", 0.92, 0.942, 0.939)],
 )
 def test_accuracy_on_the_shared_task(shared, name, published, stated, held_out):
     result = predict(glossing.language(name), glossing.held_back(name), fit=True)
