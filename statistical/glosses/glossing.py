@@ -102,7 +102,7 @@ class _Glosser:
                 form = text.morphemes.symbols[text.form[token[row]]]
                 offered[row] = self._allowed(form, names[gloss[row]])
         lifts = model.evidence(map(model.association, self._cues()), right.astype(float))
-        token, gloss, uses, right = (column[offered] for column in (token, gloss, uses, right))
+        token, gloss, uses, right = token[offered], gloss[offered], uses[offered], right[offered]
         features = [
             _Feature(np.log(uses), 1),
             *self._in_translation(token, gloss),

@@ -158,7 +158,8 @@ class SenseModel:
         """Return the share that has each value among the other tokens, or those of its morpheme."""
         keys = value if general else paired(self._morpheme[holder], value)
         alike = self._groups(keys, holder).others(self._counted[holder])
-        return alike / self._peers[general][holder]
+        rate: Floats = alike / self._peers[general][holder]
+        return rate
 
     def _groups(self, keys: Ints, token: Ints) -> Groups:
         return Groups(keys, None if self._part is None else self._part[token])

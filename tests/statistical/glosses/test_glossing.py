@@ -6,6 +6,8 @@ from random import Random
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.optimize import minimize
 
 from benchmarks import glossing
@@ -150,6 +152,35 @@ def test_a_file_in_another_style_than_training_is_filled_in(tmp_path, new, expec
     result = predict(read("examples/formats/toolbox.txt"), test, fit=True)
     write_glossed(tmp_path / "out", test, result.glossed)
     assert (tmp_path / "out").read_text("utf-8") == expected
+
+
+def tiers(symbols):
+    word = st.lists(st.sampled_from(symbols), min_size=1, max_size=2).map("-".join)
+    return st.lists(word, min_size=1, max_size=2).map(" ".join)
+
+
+RECORDS = st.tuples(
+    st.sampled_from("mt"),
+    tiers(["a", "ab", "b", "a~b", "b?", ","]),
+    st.just("") | tiers(["X", "xy", "***"]),
+    st.sampled_from(["", "xy z"]),
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.lists(RECORDS, max_size=5), st.lists(RECORDS, min_size=1, max_size=3))
+def test_any_text_keeps_its_glosses_when_it_is_filled_in(tmp_path_factory, train, test):
+    folder = tmp_path_factory.mktemp("texts")
+    for name, records in ("train", [("m", "a-b", "X", ""), *train]), ("test", test):
+        lines = ("\\ref 1\n\\{} {}\n\\g {}\n\\l {}\n".format(*each) for each in records)
+        (folder / name).write_text("".join(lines))
+    before = read(folder / "test")
+    result = predict(read(folder / "train"), before, fit=True)
+    assert all(0 < c <= 1 for item in result.items for c in item.confidences if c is not None)
+    write_glossed(folder / "out", before, result.glossed)
+    for old, new in zip(before.records, read(folder / "out").records, strict=True):
+        kept = iter(new.meaning)
+        assert all(gloss in kept for gloss in old.meaning)
 
 
 @pytest.mark.figures
