@@ -41,7 +41,9 @@ def main():
     parser.add_argument("areas", nargs="*", metavar="AREA", help=f"of {', '.join(AREAS)}")
     parser.add_argument("--only", default="", metavar="TEXT", help="jobs with this in their title")
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="default: fresh")
-    parser.add_argument("--write", action="store_true", help="rewrite these areas in the manual")
+    parser.add_argument(
+        "--write", action="store_true", help="put the jobs with peers in the manual"
+    )
     arguments = parser.parse_args()
     if arguments.write and arguments.only:
         parser.error("--write replaces whole areas, so it cannot go with --only")
@@ -49,7 +51,9 @@ def main():
     outcomes = []
     for area in arguments.areas or AREAS:
         for job in importlib.import_module(f"benchmarks.jobs.{area}").JOBS:
-            if arguments.only not in f"{job.name} {job.size}":
+            if arguments.only not in f"{job.name} {job.size}" or (
+                arguments.write and not job.peers
+            ):
                 continue
             try:
                 outcomes.append(run(area, job, arguments.seed))
