@@ -16,8 +16,8 @@ from lexground.formats.filling import Filler, with_lines
 from lexground.formats.interlinear import (
     Aligner,
     Glossed,
-    Stretch,
     Tiers,
+    TierStretch,
     from_cells,
     present,
     tab_cells,
@@ -52,7 +52,7 @@ def read_glossed_table(table: Table, columns: Columns, language: str | None, uni
     )
     tabbed = any("\t" in cell.strip() for cell in upper)
     stretches = [
-        Stretch(*_tiers(morphemes, glosses, unit, tabbed), (line, line), text, analysed, split)
+        TierStretch(*_tiers(morphemes, glosses, unit, tabbed), (line, line), text, analysed, split)
         for line, morphemes, glosses, text, split in rows
     ]
     aligner = Aligner.of(stretches, unit)

@@ -47,7 +47,7 @@ class Glossed:
     fill: Fill
 
 
-class Stretch(NamedTuple):
+class TierStretch(NamedTuple):
     """As much of a record as stands on one line of each tier, with spaces between its tokens.
 
     `lines` are those two lines, and `text` is the running text above them. Unless `analysed`, that
@@ -116,7 +116,7 @@ class Aligner:
     _trimmed: set[str] = field(default_factory=set, repr=False)
 
     @classmethod
-    def of(cls, stretches: Sequence[Stretch], unit: Unit) -> "Aligner":
+    def of(cls, stretches: Sequence[TierStretch], unit: Unit) -> "Aligner":
         """Follow the file's way with affixes and punctuation, unless whole lines are read."""
         if unit == "line":
             return cls(literal=True)
@@ -130,11 +130,11 @@ class Aligner:
         return cls(sides, joined > apart + lone, 2 * below < above, vocabulary=vocabulary)
 
     def record(
-        self, line: int, stretches: Sequence[Stretch], place: str = "", translation: str = ""
+        self, line: int, stretches: Sequence[TierStretch], place: str = "", translation: str = ""
     ) -> Record | None:
         """Return the record with these tiers, which may be wrapped; None if it has no morpheme."""
         morphemes, glosses = list[Tokens](), list[Tokens]()
-        origins: list[Stretch] = []
+        origins: list[TierStretch] = []
         unit: Unit = "morpheme"
         for stretch in stretches:
             upper, lower, aligned = self._split(stretch)
@@ -171,7 +171,7 @@ class Aligner:
         fate = f"read without punctuation or brackets, such as {min(self._trimmed, default='')}"
         return counted(len(self._trimmed), "distinct word", fate)
 
-    def _split(self, stretch: Stretch) -> tuple[list[Tokens], list[Tokens], bool]:
+    def _split(self, stretch: TierStretch) -> tuple[list[Tokens], list[Tokens], bool]:
         """Return the morphemes and the glosses word by word, and whether the words line up."""
         upper, lower = self._in_words(
             respell_boundaries(stretch.morphemes), respell_boundaries(stretch.glosses)
@@ -302,7 +302,7 @@ def record(line: int, morphemes: str, glosses: str) -> Record:
     >>> list(record(1, "toka-mi vel", "stone-PL fall").pairs())
     [('toka', 'stone'), ('mi', 'PL'), ('vel', 'fall')]
     """
-    stretches = [Stretch(morphemes, glosses, (line, line))]
+    stretches = [TierStretch(morphemes, glosses, (line, line))]
     found = Aligner.of(stretches, "morpheme").record(line, stretches)
     if found is None:
         raise InputError(f"line {line}: the record has no morpheme; write one")

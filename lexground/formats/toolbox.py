@@ -10,7 +10,7 @@ from itertools import groupby, takewhile
 from lexground.formal.interlinear import Record, Unit
 from lexground.formats.columns import Columns
 from lexground.formats.filling import Filler, with_lines
-from lexground.formats.interlinear import Aligner, Glossed, Stretch, Tiers, from_cells, present
+from lexground.formats.interlinear import Aligner, Glossed, Tiers, TierStretch, from_cells, present
 from lexground.formats.padding import Padding, TierLine
 from lexground.formats.text import TextFile, counted
 from lexground.runtime.errors import InputError
@@ -148,12 +148,12 @@ def _by_lines(bundle: _Bundle, padding: Padding, unit: Unit) -> list[tuple[Tiers
     return [] if uneven else found
 
 
-def _stretches(bundle: _Bundle, padding: Padding, unit: Unit) -> list[Stretch]:
+def _stretches(bundle: _Bundle, padding: Padding, unit: Unit) -> list[TierStretch]:
     """Return a bundle line by line, with its tokens paired by their columns or else in order."""
     found = _by_lines(bundle, padding, unit) or list(_rewrapped(bundle))
     texts = [bundle.text.content if bundle.text else "", *[""] * len(found)]
     return [
-        Stretch(*tiers, lines, text, analysed=bundle.morphemes is not None)
+        TierStretch(*tiers, lines, text, analysed=bundle.morphemes is not None)
         for (tiers, lines), text in zip(found, texts, strict=False)
     ]
 
