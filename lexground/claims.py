@@ -10,11 +10,12 @@ proved
 from lexground.formal.corpus import Datum
 from lexground.formal.learners.algorithm1 import Algorithm1
 from lexground.formal.learners.algorithm2 import Algorithm2Literal
+from lexground.formal.learners.bounds import BoundsLearner
 from lexground.formal.learners.protocol import Belief
 from lexground.formal.meaning_map import MeaningMap
 from lexground.formal.multiset import Multiset
 from lexground.verification.claims.claim import Claim, Outcome
-from lexground.verification.claims.decorators import claim, example
+from lexground.verification.claims.decorators import claim, example, theorem
 from lexground.verification.claims.prove import prove
 from lexground.verification.claims.quantifiers import (
     assume,
@@ -41,6 +42,7 @@ __all__ = [
     "Algorithm1",
     "Algorithm2Literal",
     "Belief",
+    "BoundsLearner",
     "CandidateText",
     "Claim",
     "Datum",
@@ -64,4 +66,5 @@ __all__ = [
     "meanings",
     "on_every_text",
     "prove",
+    "theorem",
 ]

@@ -106,6 +106,8 @@ def _serve(function: Any, inherited: list[Connection], ours: Connection, line: C
     for end in inherited:
         end.close()
     _cells.clear()
+    # A fork inherits any stand-in for standard error, which only the parent can read.
+    sys.stderr = sys.__stderr__
     start_worker(line)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     with suppress(EOFError, OSError):
@@ -116,5 +118,5 @@ def _serve(function: Any, inherited: list[Connection], ours: Connection, line: C
                 answer = False, function(task)
             except Exception as error:
                 answer = True, error
-            sys.stderr.flush()
+            sys.stdout.flush()
             ours.send(answer)

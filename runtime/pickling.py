@@ -6,7 +6,7 @@ import pickle
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from types import ModuleType
 from typing import Any
 
@@ -40,6 +40,12 @@ class _Canonical(_Pickler):
         return "deadline" if isinstance(value, Deadline) else None
 
     def reducer_override(self, value: Any) -> Any:
+        kind: Any = type(value)
+        if kind.__module__.startswith("lexground.") and (derived := _derived(kind)):
+            # What has been worked out so far is no part of the value.
+            state = {name: held for name, held in vars(value).items() if name not in derived}
+            if kind.__reduce__ is object.__reduce__ and not isinstance(value, tuple | dict):
+                return kind, (), state
         reduced = super().reducer_override(value)
         if isinstance(value, type) and reduced is not NotImplemented:
             # A class that is pickled by value gets a random identifier.
@@ -76,6 +82,12 @@ def fingerprint(value: object) -> str:
     with its code and the globals that it uses. Deadlines do not count.
     """
     return hashlib.sha256(dumps(value, _Canonical)).hexdigest()
+
+
+@cache
+def _derived(kind: type) -> frozenset[str]:
+    members = (pair for base in kind.__mro__ for pair in vars(base).items())
+    return frozenset(name for name, member in members if isinstance(member, cached_property))
 
 
 def _importable(module: str) -> bool:

@@ -22,7 +22,9 @@ MAX_MEANINGS = 500_000
 
 
 class Algorithm2Literal:
-    """Lex starts as the one hypothesis that says nothing, whose join with H is H.
+    """Lex lists the hypotheses, and each datum replaces it by its joins with H.
+
+    Lex starts as the one hypothesis that says nothing, whose join with H is H.
 
     The paper starts it empty, and so cannot tell its start from a contradiction.
     Hypotheses that go against `known` or `assume` are struck out.

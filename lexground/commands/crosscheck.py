@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from lexground.commands import options
 from lexground.commands.answer import Answer, Exit
 from lexground.commands.learners import LEARNER_HELP, protect_learners
-from lexground.commands.premises import assuming
+from lexground.commands.premises import assuming, ignoring
 from lexground.commands.reading import add_corpora
 from lexground.formal.corpus import Corpus
 from lexground.formats.native import render
@@ -122,7 +122,8 @@ def run(arguments: argparse.Namespace, corpus: Corpus | None = None) -> Answer:
         except InputError as error:
             # The verdict stands, even in a folder that cannot be written to.
             lines = [f"The text is not saved: {error}"]
-    report = sections(result, all_failures=arguments.all_failures)
+    ignored = ignoring(corpus) if corpus is not None else ""
+    report = sections(result, all_failures=arguments.all_failures, ignored=ignored)
     return Answer(result, report, _EXITS[result.passed]).adding(Text(lines), saved=saved)
 
 
@@ -156,8 +157,10 @@ def _replay(arguments: argparse.Namespace, path: str, failure: Failure) -> str:
     return shlex.join(words)
 
 
-def sections(result: Crosscheck, *, all_failures: bool = False) -> Iterator[Section]:
-    yield Verdict(_verdict(result))
+def sections(
+    result: Crosscheck, *, all_failures: bool = False, ignored: str = ""
+) -> Iterator[Section]:
+    yield Verdict(f"{_verdict(result).removesuffix('.')}{ignored}.")
     words = {True: _held(result.every_text), **_DECIDED} if result.every_text else _SAMPLED
     rows = ({"property": name, "holds": words[held]} for name, held in result.properties.items())
     yield Table("Properties", rows, heading="", header=False, joined=True)

@@ -1,4 +1,4 @@
-"""`lexground prove`: settle claims by search."""
+"""`lexground prove`: settle claims by search, and theorems by induction."""
 
 import argparse
 from collections import Counter
@@ -15,9 +15,10 @@ from lexground.reports.panels import Bar, Bars, Cell
 from lexground.reports.sections import Card, Cards, Section, Terms, Text, Verdict
 from lexground.reports.wording import plural, showing
 from lexground.runtime.errors import InputError
+from lexground.runtime.files import write_bytes
 from lexground.verification.claims.claim import Outcome
 from lexground.verification.claims.prove import prove
-from lexground.verification.claims.results import ClaimResult, Findings
+from lexground.verification.claims.results import ClaimResult, Findings, Proof
 
 # TSV spells out each copy of a symbol; JSON Lines holds counts.
 _SPELT_OUT = 1000
@@ -28,6 +29,7 @@ _EXPECTED, _SURPRISE = DARK.means("as expected"), ALERT.means("not as expected")
 _TERMS = {
     "scope": "The sizes that the search covered. Nothing is claimed beyond them.",
     "case": "One choice of the things that a claim speaks of.",
+    "invariant": "What is true of a learner after every text, and so carries a proof by induction.",
     "premises": "What a claim assumes. A case that fails them tests nothing.",
 }
 
@@ -48,14 +50,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="save each counterexample or example here (default: counterexamples/SCRIPT)",
     )
+    parser.add_argument(
+        "--smtlib",
+        type=Path,
+        metavar="FOLDER",
+        help="save each proof for every size here, as NAME.smt2, for another solver to check",
+    )
     options.add_views(parser)
     add_sweeping(parser)
     options.add_common(parser, run, timeout=None)
 
 
 def run(arguments: argparse.Namespace) -> Answer:
-    if arguments.output:
-        _make(arguments.output)
+    for named in filter(None, [arguments.output, arguments.smtlib]):
+        _make(named)
     with sweeping(arguments, "cases") as sweep:
         findings = prove(
             arguments.script,
@@ -71,6 +79,10 @@ def run(arguments: argparse.Namespace) -> Answer:
     except InputError as error:
         # A folder that cannot be written must not cost the result of a long search.
         saved, note = {}, f"Not saved: {error}. Name another folder with --output."
+    for finding in findings.claims if arguments.smtlib else ():
+        if finding.proof:
+            saved[finding.name] = str(arguments.smtlib / f"{finding.name}.smt2")
+            write_bytes(saved[finding.name], finding.proof.smtlib.encode())
     answer = Answer(findings, sections(findings, saved), _exit(findings))
     return answer.adding(Text([note]), saved=saved)
 
@@ -119,7 +131,12 @@ def _headline(claims: Sequence[ClaimResult]) -> str:
     surprises = sum(not finding.as_expected for finding in claims)
     verdict = f"{surprises} not as expected" if surprises else "all as expected"
     covered = _searched(claims)
-    limits = ["each within the scope printed below"] if covered else []
+    proofs = [finding.proof for finding in claims if finding.proof]
+    limits = [f"{len(proofs):,} for every size"] if proofs else []
+    if left := sum(proof.left is not None for proof in proofs):
+        limits[0] += f", {left:,} of them with a step of the argument left out"
+    if covered:
+        limits.append(f"{'the others' if proofs else 'each'} within the scope printed below")
     if vouched := sum(not f.every_naming for f in covered):
         limits.append(f"{vouched:,} assuming that names do not matter")
     if partly := sum(bool(f.unmet) for f in covered):
@@ -133,13 +150,19 @@ def _headline(claims: Sequence[ClaimResult]) -> str:
 
 def _searched(claims: Sequence[ClaimResult]) -> list[ClaimResult]:
     """Return the claims whose outcome rests on a finished search, and so holds only in a scope."""
-    return [claim for claim in claims if claim.outcome in _BOUNDED and _scope(claim)]
+    return [c for c in claims if c.outcome in _BOUNDED and _scope(c) and not c.proof]
 
 
 def _details(finding: ClaimResult) -> Iterator[str]:
     if finding.statement:
         yield finding.statement
-    if finding.witness:
+    if finding.proof:
+        yield from _proof(finding.proof)
+    elif finding.failed_step:
+        yield f"Why: {finding.reason}."
+        yield from (f"  {line}" for line in finding.failing_text)
+        return
+    elif finding.witness:
         noun = "counterexample" if finding.outcome == Outcome.REFUTED else "example"
         head = f"Smallest {noun}" if finding.smallest else f"One {noun}, perhaps not the smallest"
         yield f"{head}, replayed on plain values:"
@@ -158,6 +181,14 @@ def _details(finding: ClaimResult) -> Iterator[str]:
         yield f"This rests on: {'; '.join(inner)}."
     if finding.reason:
         yield f"{'Why' if finding.outcome == Outcome.UNDECIDED else 'Note'}: {finding.reason}."
+
+
+def _proof(proof: Proof) -> Iterator[str]:
+    yield "Scope: any number of morphemes, sememes, tokens and data."
+    yield from (f"{role.capitalize()}: {description}" for role, description in proof.about.items())
+    yield f"From the lemmas about sums, Z3 proved that {'; '.join(proof.steps)}."
+    if proof.left:
+        yield f"Not mechanised: {proof.left}."
 
 
 def _scope(finding: ClaimResult) -> str:
@@ -219,4 +250,6 @@ def _fill(claim: ClaimResult) -> Fill:
 def _bar(claim: ClaimResult) -> Bar:
     met = f"{claim.met:,} of {plural(claim.cases, 'case')} met the premises" if claim.cases else ""
     cell = Cell(_fill(claim), str(claim.outcome))
+    if claim.proof:
+        return Bar(claim.name, [(cell, 1)], "for every size")
     return Bar(claim.name, [(cell, 1)], "with a witness" if claim.witness else met)

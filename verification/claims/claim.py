@@ -58,12 +58,34 @@ class OrderMatters(Exception):
     """A claim's verdict on a set rests on its order, or may. The message says how."""
 
 
+@dataclass(frozen=True)
+class TheoremParts:
+    """What makes a claim a theorem, which is proved for every size.
+
+    `learner` has the name and class of the parameter that is taught, if there is one. `left` says
+    what step of a published proof the theorem does not cover.
+    """
+
+    learner: tuple[str, type] | None
+    invariant: Predicate | None
+    left: str | None
+
+    def text(self, claim: "Claim") -> str:
+        """Return the parameter that holds the sentences which the learner has heard."""
+        return next(name for name, kind in claim.parameters.items() if kind is SentenceList)
+
+    def language(self, claim: "Claim") -> str:
+        """Return the parameter that holds the map which gives them their meanings."""
+        return next(name for name, kind in claim.parameters.items() if kind is MeaningMap)
+
+
 @dataclass(frozen=True, eq=False)
 class Claim:
     """A predicate that is true of every case in a scope or, if `existential`, of some case.
 
     `listed` has the bounds of the maps and meanings that its script listed beforehand. If it
-    cannot be judged as it was meant, `flaw` says why.
+    cannot be judged as it was meant, `flaw` says why. `caller`, if there is one, is given the claim
+    and a case, and calls the function.
     """
 
     function: Predicate
@@ -73,11 +95,17 @@ class Claim:
     existential: bool
     listed: tuple[InnerBounds, ...] = ()
     flaw: str | None = None
+    induction: TheoremParts | None = None
+    caller: Callable[["Claim", Sequence[Any]], object] | None = None
 
     def __post_init__(self) -> None:
         outcomes = ["found", "absent"] if self.existential else ["holds", "refuted"]
         on_texts = {"on_every_text", "identifies"}.intersection(self.function.__code__.co_names)
-        outcomes += ["proved"] if (self.symbolic or on_texts) and not self.existential else []
+        outcomes += (
+            ["proved"]
+            if (self.symbolic or on_texts or self.induction) and not self.existential
+            else []
+        )
         if self.expected not in ("vacuous", *outcomes):
             raise InputError(
                 f"{self.name} cannot come out {self.expected!r} in its scope; "
@@ -90,7 +118,8 @@ class Claim:
 
     @property
     def expected(self) -> str:
-        return self.options.get("expect", "found" if self.existential else "holds")
+        usual = "found" if self.existential else "proved" if self.induction else "holds"
+        return self.options.get("expect", usual)
 
     @cached_property
     def scope(self) -> Scope:
@@ -112,8 +141,7 @@ class Claim:
 
     @property
     def statement(self) -> str:
-        """The first paragraph of the function's docstring."""
-        return " ".join(inspect.cleandoc(self.function.__doc__ or "").split("\n\n")[0].split())
+        return summary(self.function)
 
     @property
     def has_meanings(self) -> bool:
@@ -151,7 +179,7 @@ class Claim:
 
     def judge_as_given(self, arguments: Sequence[Any]) -> bool | None:
         try:
-            value = self.function(*arguments)
+            value = self.caller(self, arguments) if self.caller else self.function(*arguments)
         except Unmet:
             return None
         except AssertionError as error:
@@ -201,6 +229,11 @@ class Claim:
             last = last.body[-1]
         returns = (n for n in ast.walk(node) if isinstance(n, ast.Return) and n.value)
         return isinstance(last, ast.Assert) and not any(returns)
+
+
+def summary(documented: object) -> str:
+    """Return the first paragraph of a docstring."""
+    return " ".join(inspect.cleandoc(documented.__doc__ or "").split("\n\n")[0].split())
 
 
 def truth(value: object, source: str) -> bool:

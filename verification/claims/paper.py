@@ -1,4 +1,4 @@
-"""The claims of Kobele et al. 2003, "Grounding as Learning", and some that it invites.
+"""The examples and remarks of Kobele et al. 2003, and claims that it invites, within bounds.
 
 The paper's sememes 0, 1 and 2 are s1, s2 and s3 here.
 """
@@ -92,21 +92,6 @@ def has_constant_companion(S: SentenceSet) -> bool:
     return any(len(reduce(and_, (s for s in S.sorted() if w in s))) > 1 for w in S.morphemes)
 
 
-@claim(sentences=3, length=2, sememes=1, multiplicity=UNBOUNDED, expect="proved")
-def theorem_1(order: SentenceList, mu: MeaningMap) -> bool:
-    """Algorithm 1 ends on μ iff each morpheme means just what constantly co-occurs with it."""
-    learnt = algorithm_1(Text.of(order, mu)) == mu
-    return learnt == is_what_cooccurs(mu, [(s, mu(s)) for s in order])
-
-
-@claim(morphemes=4, sentences=5, length=2, sememes=1, multiplicity=1)
-def theorem_2(S: SentenceSet) -> bool:
-    """If every map is what co-occurs, then no morpheme always occurs with another."""
-    # Fewer maps make a weaker premise, so what holds here holds of the premise on all maps.
-    assume(all(is_what_cooccurs(mu, [(s, mu(s)) for s in S.sorted()]) for mu in maps(S.morphemes)))
-    return not has_constant_companion(S)
-
-
 @claim(repeats=False, expect="refuted")
 def converse_of_theorem_2(S: SentenceSet, mu: MeaningMap) -> bool:
     """If no morpheme always occurs with another, then Algorithm 1 learns every map."""
@@ -127,23 +112,15 @@ def lone_morphemes_suffice(S: SentenceSet, mu: MeaningMap) -> bool:
     return learns(S, mu)
 
 
-@claim(sentences=3, length=2, sememes=1, multiplicity=1)
-def theorem_3(order: SentenceList, mu: MeaningMap, nu: MeaningMap) -> bool:
-    """Algorithm 2 ends with all and only the maps that are S-equivalent to μ."""
-    assume(mu.equivalent(nu, order))
-    lex = algorithm_2(Text.of(order, mu))[-1]
-    return nu in lex and all(h.equivalent(mu, order) for h in lex)
-
-
 @claim(sentences=3, length=2, multiplicity=UNBOUNDED, expect="proved")
-def corollary_1_full_rank(S: SentenceSet, mu: MeaningMap, nu: MeaningMap) -> bool:
+def full_rank_identifies(S: SentenceSet, mu: MeaningMap, nu: MeaningMap) -> bool:
     """If S passes the rank test, then S-equivalent maps are equal."""
     assume(mu.equivalent(nu, S.sorted()) and mu != nu)
     return not check(S.sorted().corpus).identifiable
 
 
 @claim(sentences=3, length=3)
-def corollary_1_deficient_rank(S: SentenceSet) -> bool:
+def deficient_rank_confuses(S: SentenceSet) -> bool:
     """If S fails the rank test, then two different maps are S-equivalent."""
     result = check(S.sorted().corpus)
     assume(not result.identifiable)
@@ -239,14 +216,14 @@ def section_4_algorithm_2_keeps_what_fits(text: CandidateText, mu: MeaningMap) -
 
 @claim(sentences=2, length=2, multiplicity=UNBOUNDED, expect="proved")
 def section_4_scenes_lose_nothing(text: SceneText, mu: MeaningMap) -> bool:
-    """If each sentence means part of its scene, Algorithm 1 never drops a sememe of μ."""
+    """If each morpheme means part of its scene, Algorithm 1 never drops a sememe of μ."""
     assume(text.allows(mu))
     learnt = algorithm_1(text)
     return all(mu[w] <= learnt[w] for w in mu)
 
 
 @claim(**ON_LANGUAGES)
-def theorem_1_in_the_limit(S: SentenceSet, mu: MeaningMap) -> bool:
+def algorithm_1_in_the_limit(S: SentenceSet, mu: MeaningMap) -> bool:
     """Algorithm 1 converges on μ on every text iff μ is what constantly co-occurs."""
     cooccurs = is_what_cooccurs(mu, [(s, mu(s)) for s in S.sorted()])
     return identifies(Algorithm1, Text.of(S.sorted(), mu), mu) == cooccurs
@@ -260,7 +237,7 @@ def algorithm_1_identifies_example_1() -> bool:
 
 
 @claim(sememes=1, expect="proved")
-def theorem_3_on_every_text() -> bool:
+def algorithm_2_on_every_text() -> bool:
     """After each datum of any text Algorithm 2 has just the maps that fit, and so it converges."""
     exact = on_every_text(Algorithm2Literal, "exact")
     return exact and on_every_text(Algorithm2Literal, "convergent", recurring=False)

@@ -50,9 +50,10 @@ def prove(
 
 def _listed(claims: Claims, sweep: Sweep) -> list[Claim]:
     if claims is None:
-        from lexground.verification.claims import paper
+        from lexground.verification.claims import paper, theorems
 
-        return [value for value in vars(paper).values() if isinstance(value, Claim)]
+        named = {**vars(theorems), **vars(paper)}
+        return [value for value in named.values() if isinstance(value, Claim)]
     if isinstance(claims, str | os.PathLike):
         return claims_in(claims, sweep)
     listed = list(claims) if isinstance(claims, Iterable) else [claims]

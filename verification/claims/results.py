@@ -1,14 +1,28 @@
 """What `prove` returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from lexground.formal.corpus import Corpus
 from lexground.formal.meaning_map import MeaningMap
 from lexground.runtime.deadline import Cause
-from lexground.runtime.result import Result, Row
+from lexground.runtime.result import HIDDEN, Result, Row
 from lexground.verification.claims.claim import Outcome
 from lexground.verification.claims.things import Sentence, SentenceList, Text
+
+
+@dataclass(frozen=True)
+class Proof:
+    """A proof for every size: the `steps` that Z3 proved from the lemmas about sums.
+
+    `about` names the learner and the invariant, if there are any. `left` is what a larger argument
+    still needs. `smtlib` is the whole proof, with those of the lemmas, for any SMT solver.
+    """
+
+    steps: tuple[str, ...]
+    about: dict[str, str]
+    left: str | None
+    smtlib: str = field(repr=False, metadata=HIDDEN)
 
 
 @dataclass(frozen=True)
@@ -23,6 +37,7 @@ class ClaimResult:
     that stayed bounded. Cases may be counted `up_to_renaming` and yet judged under `every_naming`.
     An unfinished search gives the size that it `reached`. `witness` holds the arguments of the
     counterexample or example, and `failing_text` shows where a learner went wrong on it.
+    A theorem has a `proof`, or else a `failed_step`, with a case that shows why in `failing_text`.
     """
 
     name: str
@@ -47,6 +62,8 @@ class ClaimResult:
     smallest: bool | None
     reason: str | None
     cause: Cause | None
+    proof: Proof | None = None
+    failed_step: str | None = None
 
     def __str__(self) -> str:
         witness = [f"{name} = {thing}" for name, thing in (self.witness or {}).items()]

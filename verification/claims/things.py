@@ -127,7 +127,7 @@ class Text(tuple[Datum, ...]):
 
     def __str__(self) -> str:
         return "; ".join(
-            f"{_spell(d.bag)} -> {'part of ' * d.scene}{' | '.join(map(str, d.meanings))}"
+            f"{_spell(d.bag)} -> {'part of ' if d.scene else ''}{' | '.join(map(str, d.meanings))}"
             for d in self
         )
 

@@ -9,6 +9,7 @@ claim has one verdict on all the cases that meet its trace (concolic execution).
 import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any
 
 import z3
@@ -255,6 +256,9 @@ class TracedMap(MeaningMap):
         for w, copies in _counts(sentence if type(sentence) is Bag else Multiset(sentence)).items():
             total += Bag({z: copies * n for z, n in _counts(self[w]).items()})
         return total
+
+    def named(self, sentence: BagLike) -> Any:
+        return reduce(operator.or_, map(self.__getitem__, Multiset(sentence)), Bag({}))
 
     def equivalent(self, other: MeaningMap, sentences: Any) -> bool:
         return all(self(s) == other(s) for s in sentences)

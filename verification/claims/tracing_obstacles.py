@@ -6,10 +6,12 @@ itself or in a function of the user's that it calls, is never `proved`.
 """
 
 import ast
+import dis
 import linecache
 from collections.abc import Iterator
 from functools import lru_cache
-from types import FunctionType
+from itertools import pairwise
+from types import CodeType, FunctionType
 from typing import Any
 
 from lexground.runtime.scripts import file_of
@@ -37,11 +39,23 @@ def _revealing(function: FunctionType) -> Iterator[str]:
     filename = file_of(function.__code__, function.__globals__)
     source = "".join(linecache.getlines(filename, function.__globals__))
     if not source:
-        # Typed at a prompt that keeps no source. Its names are still known.
+        # Typed at a prompt that keeps no source. Its names and instructions are still known.
         yield from _REVEALING.intersection(name for code in codes for name in code.co_names)
+        # Python writes a dataclass's methods itself, and they compare only classes with `is`.
+        if "__create_fn__" not in function.__code__.co_qualname:
+            yield from (means for code in codes for means in _revealing_instructions(code))
         return
     lines = {line for code in codes for _, _, line in code.co_lines()}
     yield from (means for line, means in _revealing_lines(source) if line in lines)
+
+
+def _revealing_instructions(code: CodeType) -> Iterator[str]:
+    for before, instruction in pairwise(dis.get_instructions(code)):
+        singleton = before.opname == "LOAD_CONST" and isinstance(before.argval, bool | None)
+        if instruction.opname == "IS_OP" and not singleton:
+            yield "`is`"
+        elif before.opname == "PUSH_EXC_INFO" and instruction.opname == "POP_TOP":
+            yield "BaseException"
 
 
 @lru_cache(maxsize=16)

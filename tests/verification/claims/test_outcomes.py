@@ -1,5 +1,6 @@
 """No outcome can be mistaken for another."""
 
+import inspect
 import json
 import operator
 import random
@@ -34,7 +35,7 @@ from lexground.claims import (
 from lexground.commands.prove import sections
 from lexground.reports import text
 from lexground.runtime.deadline import Cause, Undecided
-from lexground.verification.claims import settle, symbolic
+from lexground.verification.claims import search, symbolic
 from lexground.verification.claims.results import Findings
 
 ONE_COUNT = {"morphemes": 1, "sememes": exactly(1), "multiplicity": UNBOUNDED}
@@ -70,8 +71,8 @@ def test_a_search_for_an_example(multiplicity):
         assume(all(map(bool, mu.values())))
         return any(mu(s) == mu(t) for s in S for t in S if s.size < t.size)
 
-    search = example(collides, morphemes=2, length=2, multiplicity=multiplicity)
-    found, absent = prove([search, search.within(morphemes=1)]).claims
+    sought = example(collides, morphemes=2, length=2, multiplicity=multiplicity)
+    found, absent = prove([sought, sought.within(morphemes=1)]).claims
     assert (found.outcome, absent.outcome) == ("found", "absent")
     assert sorted(m.size for m in found.witness["mu"].values()) == [1, 2]
     assert found.as_expected and not absent.as_expected
@@ -196,6 +197,13 @@ def remembered(n):
 def test_what_z3_cannot_follow_is_never_proved(predicate, monkeypatch):
     monkeypatch.setattr(symbolic, "_MAX_PINNED_RUNS", 5)
     assert finding(of_a_count(predicate), **ONE_COUNT).outcome in ("undecided", "refuted")
+
+
+@pytest.mark.parametrize("body", ["n is n + 0 and n > 200", "swallows(n)"])
+def test_code_with_no_source_is_still_read_for_what_z3_cannot_follow(body):
+    names = {"json": json}
+    exec(f"{inspect.getsource(swallows)}predicate = lambda n: not ({body})", names)
+    assert "can tell symbolic counts" in finding(of_a_count(names["predicate"]), **ONE_COUNT).reason
 
 
 def test_ties_between_witnesses_go_to_the_first_symbols():
@@ -361,7 +369,7 @@ def test_a_witness_is_not_called_smallest_until_every_naming_says_so(monkeypatch
         return len(S) < 3
 
     assert finding(few, morphemes=exactly(3)).smallest
-    monkeypatch.setattr(settle, "_CASES_FOR_SMALLEST", 1)
+    monkeypatch.setattr(search, "_CASES_FOR_SMALLEST", 1)
     found = finding(few, morphemes=exactly(3))
     assert (found.outcome, found.smallest) == ("refuted", False)
 

@@ -8,9 +8,10 @@ import pytest
 
 import lexground
 from lexground.claims import Algorithm1, Algorithm2Literal, Claim, SentenceSet, hypotheses, prove
-from lexground.verification.claims import paper
+from lexground.verification.claims import paper, theorems
 
 CLAIMS = {name: value for name, value in vars(paper).items() if isinstance(value, Claim)}
+ALL = {name: value for name, value in vars(theorems).items() if isinstance(value, Claim)} | CLAIMS
 
 
 class Forgetful1(Algorithm1):
@@ -47,13 +48,10 @@ def check_with_a_false_witness(corpus):
 
 
 BROKEN = {
-    "theorem_1": ("Algorithm1", Forgetful1),
-    "theorem_2": ("is_what_cooccurs", lambda *_: True),
     "algorithm_1_needs_lone_morphemes": ("all_occur_alone", lambda S: len(S) >= len(S.morphemes)),
     "lone_morphemes_suffice": ("Algorithm1", Forgetful1),
-    "theorem_3": ("Algorithm2Literal", Hasty2),
-    "corollary_1_full_rank": ("check", counting_for_rank),
-    "corollary_1_deficient_rank": ("check", check_with_a_false_witness),
+    "full_rank_identifies": ("check", counting_for_rank),
+    "deficient_rank_confuses": ("check", check_with_a_false_witness),
     "example_1_is_identifiable": ("EXAMPLE_1", SentenceSet(["w1 w2", "w1 w3", "w1 w4"])),
     "example_1_defeats_algorithm_1": ("EXAMPLE_1", paper.EXAMPLE_1 | SentenceSet(["w2"])),
     "example_2": ("Algorithm2Literal", Hasty2),
@@ -62,8 +60,8 @@ BROKEN = {
     "section_4_every_meaning": ("Algorithm2Literal", Hasty2),
     "section_4_algorithm_2_keeps_what_fits": ("Algorithm2Literal", Hasty2),
     "section_4_scenes_lose_nothing": ("Algorithm1", Sceptical1),
-    "theorem_1_in_the_limit": ("is_what_cooccurs", lambda *_: True),
-    "theorem_3_on_every_text": ("Algorithm2Literal", Hasty2),
+    "algorithm_1_in_the_limit": ("is_what_cooccurs", lambda *_: True),
+    "algorithm_2_on_every_text": ("Algorithm2Literal", Hasty2),
     "section_5_skipping_is_sound": ("SKIP_LARGE", paper.KEEP_FIRST),
     "section_5_skip_large_loses": ("count_hypotheses", lambda *_: 0),
     "section_5_skip_unknown_loses": ("within_reach", lambda language, n: list(language)),
@@ -83,7 +81,7 @@ def test_the_papers_claims_come_out_as_expected(cli):
     claims = {claim["name"]: claim for claim in run.json["claims"]}
     assert run.exit == 0
     assert {name: claim["outcome"] for name, claim in claims.items()} == {
-        name: claim.expected for name, claim in CLAIMS.items()
+        name: claim.expected for name, claim in ALL.items()
     }
     h7 = claims["example_3_only_h5_and_h6"]["witness"]["h"]
     assert h7 == {"w1": {}, "w2": {"s1": 1}, "w3": {"s1": 2, "s2": 1}}
@@ -96,4 +94,4 @@ def test_the_papers_claims_come_out_as_expected(cli):
 def test_the_manual_lists_each_claim_with_its_outcome():
     page = (Path(__file__).parents[3] / "docs" / "mathematics.md").read_text(encoding="utf-8")
     listed = dict(re.findall(r"^\| `(\w+)` \|.*\| (\w+) \|$", page, re.MULTILINE))
-    assert listed == {name: claim.expected for name, claim in CLAIMS.items()}
+    assert listed == {name: claim.expected for name, claim in ALL.items()}

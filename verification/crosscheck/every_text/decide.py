@@ -1,7 +1,7 @@
 """`every_text` and `identifies`: a property of a learner, settled for texts of every length."""
 
 import math
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
@@ -11,6 +11,7 @@ from lexground.formal.meaning_map import BagLike, MeaningMap
 from lexground.runtime.deadline import NEVER, Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
 from lexground.runtime.result import HIDDEN
+from lexground.runtime.turns import Contender, take_turns
 from lexground.verification.crosscheck.every_text.alphabet import MOST_DATA, Bounds
 from lexground.verification.crosscheck.every_text.asking import wrong_when_asked
 from lexground.verification.crosscheck.every_text.classes import EMPTY_CLASS, START, Classes
@@ -35,9 +36,6 @@ _STEPS_TO_REFUTE = 30_000
 # A property that is not required may take this many, a few seconds' worth.
 _STEPS_FOR_OTHERS = 150_000
 _EDGES_PER_TURN = 200
-
-# A search that yields after each edge, so that several can take turns.
-Turns = Generator[None, None, Failure | None]
 
 
 @dataclass(frozen=True)
@@ -222,40 +220,45 @@ class Exploration:
         self, graphs: list[ProductGraph], property: str, recurring: bool, most_steps: float
     ) -> Failure | None:
         """Explore the graphs in turn. Only the last, of the whole alphabet, can prove anything."""
-        searches = {graph: self._search(graph, property, recurring) for graph in graphs}
-        whole, found = graphs[-1], None
+        machine, whole, found = self._machine, graphs[-1], None
+        searches = {Contender(self._search(g, property, recurring)): g for g in graphs}
         try:
-            while self._machine.steps <= most_steps:
-                if self._machine.unseen:
-                    most_steps = min(most_steps, self._machine.steps + _STEPS_TO_REFUTE)
-                for graph, search in list(searches.items()):
-                    try:
-                        for _ in range(_EDGES_PER_TURN):
-                            next(search)
-                    except StopIteration as end:
-                        failure: Failure | None = end.value
-                        if graph is whole or (failure and failure.loop):
-                            return failure
-                        del searches[graph]
-                        if failure:
-                            found, searches = failure, {whole: searches[whole]}
-                            most_steps = self._machine.steps + _STEPS_TO_SHORTEN
-                            break
+            for search, step in take_turns(searches, self._deadline):
+                if not isinstance(step, int):
+                    if searches[search] is whole or (step and step.loop):
+                        return step
+                    if step and not found:
+                        found, most_steps = step, machine.steps + _STEPS_TO_SHORTEN
+                        for other, graph in searches.items():
+                            other.handicap = 1 if graph is whole else _STEPS_TO_SHORTEN
+                if machine.unseen:
+                    most_steps = min(most_steps, machine.steps + _STEPS_TO_REFUTE)
+                if machine.steps > most_steps:
+                    break
             raise Undecided("the learner has too many states", Cause.EFFORT)
         except Undecided:
             if not found:
                 raise
         return replace(found, minimal=False)
 
-    def _search(self, graph: ProductGraph, property: str, recurring: bool) -> Turns:
-        for n in graph.grow():
+    def _search(
+        self, graph: ProductGraph, property: str, recurring: bool
+    ) -> Iterator[int | Failure]:
+        """Yield the number of edges followed at each turn, and last of all any failure."""
+        for edges, n in enumerate(graph.grow(), 1):
             if n and property in ("sound", "exact") and (reason := self._judge(graph, n, property)):
-                return Failure(property, reason, self._machine.text(graph.path(n)), minimal=True)
-            yield None
+                yield Failure(property, reason, self._machine.text(graph.path(n)), minimal=True)
+                return
+            if edges % _EDGES_PER_TURN == 0:
+                yield _EDGES_PER_TURN
+        failure = None
         if property == "convergent":
             wrong = partial(self._unlearned, graph, None)
-            return wrong_loop(graph, wrong, recurring=recurring, whole=False)
-        return wrong_order(graph) if property == "order-independent" else None
+            failure = wrong_loop(graph, wrong, recurring=recurring, whole=False)
+        elif property == "order-independent":
+            failure = wrong_order(graph)
+        if failure:
+            yield failure
 
     def _identify(self, graph: ProductGraph, mu: MeaningMap | None) -> Failure | None:
         c = START
