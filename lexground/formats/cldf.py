@@ -15,7 +15,7 @@ from lexground.formats.columns import Columns, choose_columns
 from lexground.formats.filling import Filler, with_lines
 from lexground.formats.interlinear import (
     Aligner,
-    Glossed,
+    GlossedFile,
     Tiers,
     TierStretch,
     from_cells,
@@ -37,7 +37,9 @@ def is_cldf(table: Table) -> bool:
     return "analyzed_word" in titles or {"primary_text", "gloss"} <= titles
 
 
-def read_glossed_table(table: Table, columns: Columns, language: str | None, unit: Unit) -> Glossed:
+def read_glossed_table(
+    table: Table, columns: Columns, language: str | None, unit: Unit
+) -> GlossedFile:
     """Return each row as a record. A table of several languages needs `language` to choose one."""
     columns.one_meaning()
     table = _grammatical(_in_language(table, language))
@@ -66,7 +68,7 @@ def read_glossed_table(table: Table, columns: Columns, language: str | None, uni
     unsplit = counted(segmented.count(False), "row", "marked WORD_ALIGNED read in whole words")
     notes = (*chosen.notes, *unsplit, *aligner.notes(), *left_out)
     fill = partial(_filled, table, upper, place, found, segmented)
-    return Glossed("cldf" if is_cldf(table) else "igt", records, notes, fill)
+    return GlossedFile("cldf" if is_cldf(table) else "igt", records, notes, fill)
 
 
 def _column(table: Table, *names: str) -> list[str]:

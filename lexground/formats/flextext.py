@@ -14,7 +14,7 @@ from lexground.formal.interlinear import Record, Tokens, unmarked
 from lexground.formal.sequences import normalise
 from lexground.formats.columns import Columns
 from lexground.formats.filling import with_lines
-from lexground.formats.interlinear import Glossed, present
+from lexground.formats.interlinear import GlossedFile, present
 from lexground.formats.pairing import GAP, paired
 from lexground.formats.text import TextFile, counted
 from lexground.formats.xml_edits import Edits
@@ -56,7 +56,7 @@ def is_flextext(text: TextFile) -> bool:
     return text.suffix == ".flextext" or (opening[:1] == "<" and "<interlinear-text" in opening)
 
 
-def read_flextext(text: TextFile, columns: Columns) -> Glossed:
+def read_flextext(text: TextFile, columns: Columns) -> GlossedFile:
     """Return each phrase as a record. `columns` name the tiers, as `cf`, `gls` or `gls-es`."""
     phrases = list(_read_phrases(text))
     counts = Counter(word for phrase in phrases for word in phrase.words)
@@ -67,15 +67,18 @@ def read_flextext(text: TextFile, columns: Columns) -> Glossed:
     )
     guesses = sum(readings[word].guesses * count for word, count in counts.items())
     notes += counted(guesses, "unapproved guess", "read as unglossed", "unapproved guesses")
-    return Glossed("flextext", records, notes + left_out, partial(_filled, text, tiers))
+    return GlossedFile("flextext", records, notes + left_out, partial(_filled, text, tiers))
 
 
 def _read_phrases(text: TextFile) -> Iterator[_Phrase]:
     """Yield the phrases, in which equal words are one object, and let go of their elements."""
     distinct: dict[_Word, _Word] = {}
+    titles: dict[Element, str] = {}
     for line, story, phrase in _phrases(text):
+        if story not in titles:
+            titles[story] = _first(_items(story), "title")
         items = _items(phrase)
-        title, segment = _first(_items(story), "title"), _first(items, "segnum")
+        title, segment = titles[story], _first(items, "segnum")
         place = ", ".join(
             filter(None, [title and f'text "{title}"', segment and f"segment {segment}"])
         )

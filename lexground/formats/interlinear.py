@@ -38,7 +38,7 @@ _BRACKETED_BOUNDARY = re.compile(r"([\[({])([-=])|([-=])([\])}])")
 
 
 @dataclass(frozen=True)
-class Glossed:
+class GlossedFile:
     """What a reader found in a file. `fill` returns the file with its gaps filled."""
 
     format: str
@@ -315,7 +315,7 @@ def present(records: Sequence[Record | None]) -> tuple[list[Record], tuple[str, 
     return found, counted(len(records) - len(found), "record", "without morphemes left out")
 
 
-def glossed_corpus(glossed: Glossed, text: TextFile, unit: Unit) -> Corpus:
+def glossed_corpus(glossed: GlossedFile, text: TextFile, unit: Unit) -> Corpus:
     """Return the corpus of a file's records, with notes on all that was left out or kept whole."""
     records = glossed.records
     if not records:

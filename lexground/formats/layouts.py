@@ -14,7 +14,7 @@ from lexground.formats.flextext import is_flextext, read_flextext
 from lexground.formats.foreign import refuse_foreign
 from lexground.formats.forms import detect_forms, read_forms
 from lexground.formats.frames import FRAME
-from lexground.formats.interlinear import Glossed, glossed_corpus
+from lexground.formats.interlinear import GlossedFile, glossed_corpus
 from lexground.formats.jsonl import as_table, is_json, read_json
 from lexground.formats.packing import Spelt, pack
 from lexground.formats.published import READERS, evident_format
@@ -64,7 +64,7 @@ def corpus_in(text: TextFile, layout: Layout) -> tuple[Corpus, set[str]]:
     """Return the corpus in a text, and the options that its reader heeds."""
     reader, found = _found(text, layout)
     heeded = _HEEDED.get(reader, set()) - ({"delimiter"} if text.grid else set())
-    if isinstance(found, Glossed):
+    if isinstance(found, GlossedFile):
         return glossed_corpus(found, text, layout.unit), heeded
     if layout.format in NOTATIONS:
         found = read_forms(_as_strings(found), text, layout.format)
@@ -83,7 +83,7 @@ def _as_strings(spelt: Spelt) -> Spelt:
     return replace(spelt, meanings=list(spelt.meanings)) if spelt.meanings else spelt
 
 
-def _found(text: TextFile, layout: Layout) -> tuple[str, Spelt | Glossed]:
+def _found(text: TextFile, layout: Layout) -> tuple[str, Spelt | GlossedFile]:
     """Return the name of the reader for a text, and what that reader finds."""
     format, columns = layout.format, layout.columns
     reader = _reader(text, layout)

@@ -10,7 +10,14 @@ from itertools import groupby, takewhile
 from lexground.formal.interlinear import Record, Unit
 from lexground.formats.columns import Columns
 from lexground.formats.filling import Filler, with_lines
-from lexground.formats.interlinear import Aligner, Glossed, Tiers, TierStretch, from_cells, present
+from lexground.formats.interlinear import (
+    Aligner,
+    GlossedFile,
+    Tiers,
+    TierStretch,
+    from_cells,
+    present,
+)
 from lexground.formats.padding import Padding, TierLine
 from lexground.formats.text import TextFile, counted
 from lexground.runtime.errors import InputError
@@ -101,7 +108,7 @@ def has_markers(text: TextFile) -> bool:
     return opens or tiers or 2 * len(markers) > len(fields)
 
 
-def read_toolbox(text: TextFile, columns: Columns, record: str | None, unit: Unit) -> Glossed:
+def read_toolbox(text: TextFile, columns: Columns, record: str | None, unit: Unit) -> GlossedFile:
     """Return the records of a file. `columns` name its tiers, and `record` what starts a record."""
     fields = _fields(text)
     markers = _markers(fields, columns, record, text)
@@ -134,7 +141,7 @@ def read_toolbox(text: TextFile, columns: Columns, record: str | None, unit: Uni
     others = {f.marker for f in fields} - {*_NO_GLOSSES, *roles.values()}
     if unread := sorted(f"\\{marker}" for marker in others if marker[0] != "_"):
         notes += (f"not read: {' '.join(unread[:8])}{' …' if unread[8:] else ''}",)
-    return Glossed("igt", records, notes, partial(_filled, text, markers, padding, found))
+    return GlossedFile("igt", records, notes, partial(_filled, text, markers, padding, found))
 
 
 def _by_lines(bundle: _Bundle, padding: Padding, unit: Unit) -> list[tuple[Tiers, tuple[int, int]]]:
