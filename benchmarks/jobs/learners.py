@@ -75,6 +75,21 @@ def fit_kachergis(items):
     return lexground.compare(items, "kachergis", fit=True).complete
 
 
+def recover(items):
+    return lexground.compare(items, ["kachergis", "rescorla-wagner"], recover=20).complete
+
+
+def responses(folder, seed):
+    HUMAN.stat()
+    return lexground.read_items(HUMAN.with_name("responses") / "responses.csv")
+
+
+def separate(seed):
+    demands = {"morphemes": 18, "length": 4, "trials": 27, "subjects": 20, "test": 4}
+    learners = "kachergis", "rescorla-wagner"
+    return lexground.design(**demands, separate=learners, seed=seed).power[20] >= 0.8
+
+
 def learn(corpus):
     return [run.curve[-1].learned for run in lexground.learn(corpus).runs]
 
@@ -104,6 +119,8 @@ JOBS = [
         command=["compare", str(HUMAN), "--learner", "kachergis", "--fit"],
     ),
     Job("compare", "9 learners, 5 folds", people, cross_validate, limit=300),
+    Job("compare", "2 learners, 720 responses, 20 recoveries", responses, recover),
+    Job("design", "separate 2 learners on 18 words", just_the_seed, separate, limit=120),
     *(
         Job("learn", size, make, learn, command=["learn", "corpus.tsv"])
         for size, make in {

@@ -283,7 +283,7 @@ def _recovery(result: Comparison) -> Iterator[Section]:
             "parameter": p.parameter if p.group is None else f"{p.parameter} ({p.group})",
             "simulated": f"{p.value:.3g}",
             "95% of estimates": f"{p.interval[0]:.3g} to {p.interval[1]:.3g}",
-            "recovered": "yes" if p.recovered else "no",
+            "recovered": {True: "yes", False: "no", None: "too few simulations"}[p.recovered],
         }
         for recovery in result.recovery
         for p in recovery.parameters
@@ -353,7 +353,10 @@ def figure(result: Comparison) -> Figure:
     notes = ["A point on the diagonal is predicted exactly.", unfinished(result.cause)]
     panels = [_scatter(result, agreement) for agreement in _best_first(result)]
     if result.verdict != "undecided":
-        notes.insert(0, _headline(result))
+        headline = _headline(result)
+        for agreement in result.learners:
+            headline = headline.replace(agreement.learner, short(agreement.learner))
+        notes.insert(0, headline)
     title = "How close is each learner to people?"
     return Figure(title, notes, panels, 2 if len(panels) == 4 else 3)
 

@@ -151,7 +151,9 @@ class _Reading:
                     item = _logged_item(log, trial, name, after)
                     if problem := item.problem(self.trials[name]):
                         raise InputError(problem)
-                    self._add_answer(name, item, log.response(trial))
+                    self._add_answer(
+                        log.value(trial, "participant") or name, item, log.response(trial)
+                    )
                 except InputError as error:
                     raise log.text.error(trial.line, str(error)) from error
 

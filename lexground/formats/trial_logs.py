@@ -29,7 +29,8 @@ _STEMS = {"sentence": "word", "meaning": "object"}
 # How JavaScript, Python and R write an empty cell.
 _NOTHING = ("", "null", "None", "NA", "[]")
 _PSYCHOPY_RESPONSES = (".keys", ".clicked_name")
-_POSITION = re.compile(r"(?:num_|object)?(\d{1,4})")
+# pandas writes 1.0 in a column that has an empty cell.
+_POSITION = re.compile(r"(?:num_|object)?(\d{1,4})(?:\.0)?")
 
 
 class LoggedTrial(NamedTuple):

@@ -25,14 +25,15 @@ from lexground.statistical.responses.simulation import simulate, vectorised
 EXPERIMENTS = 400
 # The data are then 20 times likelier under one learner, allowing for the number of parameters.
 CLEAR_AIC = 6
-# The runs of a random learner while designs are tried, and when the chosen one is measured.
-_FEW_RUNS, _MANY_RUNS = 40, 400
+# The runs of a random learner at each point of a fit, on each design that is tried, and when the
+# chosen one is measured. With fewer, a search finds the designs on which the runs are noisiest.
+_FEW_RUNS, _RUNS, _MANY_RUNS = 24, 120, 600
 # How many of the rival's best points so far each design is tried against.
 _MIMICS, _MIMICS_IF_VECTORISED = 2, 48
 # A simulated experiment is fitted by the best of many points. Those of a sample of the ranges are
 # joined by copies of it that are shrunk by these factors, around the best fit to the truth itself.
 _SHRUNK = (0.5, 0.15)
-_POINTS_IF_RANDOM = 4
+_POINTS_IF_RANDOM = 3
 _CANDIDATES = 1500
 
 
@@ -48,30 +49,32 @@ class Contest:
     @property
     def passes(self) -> int:
         """How many times a learner goes through the trials to score one design."""
-        rivals = 1 if vectorised(self.rival) or not self.rival.ranges else _MIMICS
-        return _runs(self.truth, _FEW_RUNS) + rivals * _runs(self.rival, _FEW_RUNS)
+        rivals = _RUNS if self.rival.seeded else 1 if vectorised(self.rival) else _MIMICS
+        return rivals + (_RUNS if self.truth.seeded else 1)
 
     def refit(self, items: Items) -> None:
         """Let the rival adapt to this design."""
         if self.rival.ranges:
             answers = _expected(items)
-            chances = _subjects(self.truth, answers, _FEW_RUNS, self.seed).mean(axis=0)
+            chances = _subjects(self.truth, answers, _RUNS, self.seed).mean(axis=0)
             best = _best_fit(Estimator(self.rival, _FEW_RUNS, self.seed), answers, chances)
             # It must be able to follow a small change of the design.
             steps = np.vstack([np.eye(len(best)), -np.eye(len(best))]) * _SHRUNK[-1] / 2
             near = list((best + steps).clip(0, 1)) if vectorised(self.rival) else []
             kept = _MIMICS_IF_VECTORISED if vectorised(self.rival) else _MIMICS
-            self._mimics = [best, *near, *self._mimics][:kept]
+            self._mimics = [best, *near, *self._mimics][: 1 if self.rival.seeded else kept]
 
-    def gap(self, items: Items) -> float:
+    def gap(self, items: Items, *, afresh: bool = False) -> float:
         """Return the truth's lead in log-likelihood, in standard deviations for one subject.
 
-        It is the least of those over the rival's best mimic and over the baselines.
+        It is the least of those over the rival's best mimic and over the baselines. If `afresh`,
+        a random learner makes more runs, and not those that the designs were tried with.
         """
         answers = _expected(items)
-        truth = _subjects(self.truth, answers, _FEW_RUNS, self.seed).mean(axis=0)
+        runs, seed = (_MANY_RUNS, self.seed + 2) if afresh else (_RUNS, self.seed)
+        truth = _subjects(self.truth, answers, runs, seed).mean(axis=0)
         points = np.array(self._mimics) if self._mimics else np.empty((1, 0))
-        mimics = _candidates(Estimator(self.rival, _FEW_RUNS, self.seed), points, answers)
+        mimics = _candidates(Estimator(self.rival, runs, seed), points, answers)
         others = [mimics[:, (truth @ log_chances(mimics)).argmax()]]
         rows, ones = predictors(answers), np.ones(len(answers.right))
         for width in BASELINES.values():
@@ -156,10 +159,6 @@ class _Table:
 
 def _declared(recipe: Recipe) -> set[str]:
     return set(getattr(recipe.definition, "ranges", ()))
-
-
-def _runs(recipe: Recipe, runs: int) -> int:
-    return runs if recipe.seeded else 1
 
 
 def _expected(items: Items) -> Answers:

@@ -19,19 +19,22 @@ from lexground.statistical.responses.fitting import Fitter, ParameterFit
 from lexground.statistical.responses.resampling import Interval
 from lexground.statistical.responses.validation import Validation
 
+_ENOUGH_RUNS = 20
+
 
 @dataclass(frozen=True)
 class ParameterRecovery:
     """A `parameter` had this `value` in a `group`, and 95% of its estimates fell in `interval`.
 
     It is `recovered` if they span less than a third of its range, and most fits determine it.
+    That is None if it looks so, but the simulations are too few to show how far estimates stray.
     """
 
     parameter: str
     group: str | None
     value: float
     interval: Interval
-    recovered: bool
+    recovered: bool | None
 
 
 @dataclass(frozen=True)
@@ -97,5 +100,7 @@ def _parameter(
     low, high = np.quantile(values, [0.025, 0.975]).tolist()
     narrow = np.ptp(np.quantile(places, [0.025, 0.975])) < 1 / 3
     determined = 2 * sum(name in fit.undetermined for fit in refits) < len(refits)
-    recovered = bool(narrow) and determined
+    recovered: bool | None = bool(narrow) and determined
+    if recovered and len(refits) < _ENOUGH_RUNS:
+        recovered = None
     return ParameterRecovery(name, group, truth.parameters[name], (low, high), recovered)

@@ -60,6 +60,7 @@ def test_a_log_of_psychopy(tmp_path, line_end):
         ("audio-button-response", 1, "A"),
         ("html-button-response", 0, "B"),
         ("html-keyboard-response", "1", "B"),
+        ("html-keyboard-response", "2.0", "A"),
         ("my-own", "A", "A"),
     ],
 )

@@ -7,10 +7,10 @@ from functools import partial
 
 from lexground.formal.corpus import Datum
 from lexground.formal.learners.protocol import belief_of
+from lexground.formal.learners.recipe import Recipe
 from lexground.formal.multiset import Multiset
 from lexground.runtime.sweep import Sweep
 from lexground.verification.designs.study import Study
-from lexground.verification.learning.lookup import Recipe
 
 # How often the learner hears the whole set.
 _PASSES = 10

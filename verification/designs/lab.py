@@ -11,6 +11,7 @@ from random import Random
 import numpy as np
 
 from lexground.formal.corpus import Corpus
+from lexground.formal.learners.recipe import Recipe
 from lexground.formal.lexicon import Prior
 from lexground.formal.meaning_map import MeaningMap
 from lexground.formal.sequences import Sequences
@@ -25,7 +26,6 @@ from lexground.verification.designs.scratch import DesignSearch
 from lexground.verification.designs.study import Study
 from lexground.verification.designs.subjects import subjects_of
 from lexground.verification.identifiability.assumptions import fixed_meanings, known_morphemes
-from lexground.verification.learning.lookup import Recipe
 
 # The most words and objects in all subjects' trials together.
 MAX_STIMULI = 2 * 10**6

@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 
 from lexground.formal.learners.algorithm1 import Algorithm1
 from lexground.formal.learners.factored.learner import Algorithm2
+from lexground.formal.learners.recipe import Recipe
 from lexground.runtime.deadline import Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError, InvariantError
 from lexground.solvers.linear.elimination import eliminate
@@ -29,7 +30,6 @@ from lexground.verification.designs.demands import (
 from lexground.verification.designs.double_lex import exhaustive, is_small
 from lexground.verification.designs.patterns import cyclic, hub, odd_cycles
 from lexground.verification.designs.study import Deck, Study
-from lexground.verification.learning.lookup import Recipe
 
 # Even frequencies make the better experiment, so they get the first rounds even if not demanded.
 _EVEN_ROUNDS = 12

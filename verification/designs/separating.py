@@ -25,7 +25,7 @@ from lexground.verification.designs.subjects import Subject, Trial, presented, t
 
 SIZES = (10, 20, 40, 80)
 # The search ends after so many designs, or after a learner has gone through so many sets of trials.
-_MOST_DESIGNS, _MOST_PASSES = 1200, 12_000
+_MOST_DESIGNS, _MOST_PASSES = 1200, 24_000
 _REFITS, _REFITS_IF_RANDOM = 8, 2
 _ORDERS, _ORDERS_IF_RANDOM = 4, 2
 # With this lead for one subject, the fewest of `SIZES` nearly always tell the learners apart.
@@ -71,10 +71,11 @@ class Separation:
             for left in range(rounds, -1, -1):
                 contest.refit(items := self._items(study))
                 # Only a lead over a rival that has just been refitted is real.
-                if (gap := contest.gap(items)) > widest:
+                if (gap := contest.gap(items, afresh=True)) > widest:
                     best, widest = study, gap
                 if not left or gap >= _ENOUGH:
                     return Separated(best, True)
+                gap = contest.gap(items)
                 for _ in range(max(1, steps // rounds)):
                     moved = _neighbour(study, demands, allowed, rng)
                     wider = contest.gap(self._items(moved))

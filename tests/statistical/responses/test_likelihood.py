@@ -165,7 +165,8 @@ def test_recovery_tells_what_the_data_can_show(adults):
     assert result.learners[0].skipped == 64
     assert (spare.best["Spare"], ideal.best["ideal"]) == (1, 1)
     retention, unused, _ = spare.parameters
-    assert retention.interval[0] < retention.value < retention.interval[1] and not unused.recovered
+    assert retention.interval[0] < retention.value < retention.interval[1]
+    assert unused.recovered is False and not retention.recovered
     uncounted = Items(tuple(replace(item, subjects=None) for item in items.items), items.trials)
     with pytest.raises(InputError, match="how many people"):
         compare(uncounted, Spare, recover=6)
