@@ -19,7 +19,7 @@ from lexground.claims import SentenceSet, assume, claim, exactly
 
 @claim(morphemes=exactly(5), sentences={most}, repeats=False{vouch})
 def no_twins(S: SentenceSet):
-    value = verdict(S, S.morphemes)
+    value = verdict(S.sorted(), S.morphemes)
     assume(value is not None)
     return value
 """

@@ -121,11 +121,13 @@ def argument_columns(
     groups: Sequence[Sequence[list[Multiset]]],
     meanings: Sequence[Multiset],
     make_map: Callable[[dict[str, Multiset]], MeaningMap] = MeaningMap,
+    in_order: bool = False,
 ) -> list[Iterable[Any]]:
     """Return each parameter's value in several cases, which differ only in their sentences.
 
     `groups[i]` has the sentences of the ith parameter that holds any, case by case. Going by
-    columns keeps Python's loop out of the work that is done for each case.
+    columns keeps Python's loop out of the work that is done for each case. If `in_order`, each
+    set is known to be listed as its `sorted()` would list it.
     """
     cases = len(groups[0]) if groups else 1
     sentences, of_maps, used = iter(groups), iter(meanings), claim.maps * len(morphemes)
@@ -137,7 +139,7 @@ def argument_columns(
         column = next(sentences)
         if kind is SentenceSet:
             known = morphemes if len(groups) == 1 else None
-            columns.append(map(SentenceSet.of_distinct, column, repeat(known)))
+            columns.append(map(SentenceSet.of_distinct, column, repeat(known), repeat(in_order)))
         elif kind is SentenceList:
             columns.append(map(SentenceList, column))
         elif issubclass(kind, Text):

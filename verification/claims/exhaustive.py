@@ -111,7 +111,7 @@ def _search(
         if not (chosen := np.flatnonzero(kept).tolist()):
             continue
         sentences = [list(map(group.__getitem__, chosen)) for group in groups]
-        arguments = argument_columns(claim, morphemes, sentences, meanings)
+        arguments = argument_columns(claim, morphemes, sentences, meanings, in_order=True)
         for row, *things in zip(chosen, *arguments, strict=True):
             if limited:
                 deadline.check()

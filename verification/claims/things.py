@@ -50,7 +50,7 @@ class SentenceSet(Set[Sentence], _Sentences):
 
     # Whether something has gone through the set, and so may depend on its order.
     order_seen = False
-    _order_counts = False
+    _order_counts = _in_order = False
 
     def __init__(self, sentences: Iterable[BagLike] = ()) -> None:
         # Comparing, unlike hashing, leaves symbolic counts open.
@@ -60,10 +60,12 @@ class SentenceSet(Set[Sentence], _Sentences):
                 self._sentences.append(sentence)
 
     @classmethod
-    def of_distinct(cls, sentences: list[Sentence], morphemes: tuple[str, ...] | None) -> Self:
+    def of_distinct(
+        cls, sentences: list[Sentence], morphemes: tuple[str, ...] | None, in_order: bool = False
+    ) -> Self:
         """Wrap sentences that are known to differ and, if given, to use just these morphemes."""
         self = cls.__new__(cls)
-        self._sentences = sentences
+        self._sentences, self._in_order = sentences, in_order
         if morphemes:
             self.morphemes = morphemes
         return self
@@ -75,7 +77,8 @@ class SentenceSet(Set[Sentence], _Sentences):
 
     def sorted(self) -> SentenceList:
         """Return the sentences in one fixed order: the shortest first, and then by their names."""
-        return SentenceList(sorted(self._sentences, key=_shortest_first))
+        listed = self._sentences if self._in_order else sorted(self._sentences, key=_shortest_first)
+        return tuple.__new__(SentenceList, listed)
 
     def other_orders(self) -> Iterator["SentenceSet"]:
         """Yield the set in each other order. No two hash alike, lest a cache confuse them."""

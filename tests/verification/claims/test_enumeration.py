@@ -145,6 +145,13 @@ def test_sets_beyond_the_sentences_that_masks_cover(monkeypatch):
     assert (visited(c, True, monkeypatch), visited(claim(one_set), True, monkeypatch)) == expected
 
 
+def test_a_set_is_listed_as_sorted_would_list_it():
+    def same(S: SentenceSet):
+        return S.sorted() == SentenceSet(reversed(S.sorted())).sorted()
+
+    assert finding(same, sentences=2).outcome == "holds"
+
+
 def test_cases_come_smallest_first(monkeypatch):
     monkeypatch.setattr(exhaustive, "_BATCH", 3)
     cases = visited(claim(set_and_map, sentences=2, length=2, multiplicity=1), True, monkeypatch)

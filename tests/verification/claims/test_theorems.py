@@ -77,6 +77,11 @@ def cvc5_answers(script):
 @pytest.mark.parametrize("name", THEOREMS)
 def test_cvc5_confirms_each_saved_proof(proofs, name):
     script = proofs[name].proof.smtlib
+    if name != "theorem_1":
+        # Each file starts with the same proofs of the lemmas.
+        lemmas = sums.script([], [])
+        assert lemmas in script
+        script = script.replace(lemmas, lemmas.replace("\n(check-sat)", ""))
     assert cvc5_answers(script) == ["unsat"] * script.count("\n(check-sat)")
 
 
@@ -285,7 +290,10 @@ class TakesOneToken(BoundsLearner):
         return least, self.possible[w]
 
 
-@pytest.mark.parametrize("kind", [Lone, ByCounts, OnceTheOthersAreKnown, TakesOneToken])
+@pytest.mark.parametrize(
+    "kind",
+    [Lone, ByCounts, TakesOneToken, pytest.param(OnceTheOthersAreKnown, marks=pytest.mark.slow)],
+)
 def test_a_sound_rule_needs_no_invariant_and_runs_on_corpora(kind):
     assert prove(soundness(kind)).claims[0].outcome == "proved"
     learner = kind()
@@ -440,7 +448,9 @@ def test_a_case_that_fails_only_within_an_inner_bound_refutes_nothing(quickly):
     assert prove(something_is_greater).claims[0].outcome == "undecided"
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize(
+    "seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 40))]
+)
 def test_what_is_proved_of_random_formulas_is_true_on_plain_values(seed, tmp_path):
     rng = random.Random(seed)
 

@@ -277,7 +277,7 @@ class KeepsItsFirstBelief(Base):
 
 
 REFUTED = [
-    Fades,
+    partial(Fades, 0.5),
     CountsWords,
     KeepsAWindow,
     NestsItsCounts,
