@@ -9,7 +9,7 @@ from lexground.commands.answer import Answer, Exit
 from lexground.commands.options import Output, check_paths
 from lexground.formal.corpus import Corpus
 from lexground.formats.native import write
-from lexground.reports.sections import Text
+from lexground.reports.sections import Prose
 from lexground.reports.wording import clip
 from lexground.verification.certificates import checker
 from lexground.verification.certificates.certify import Verification, certify
@@ -42,7 +42,7 @@ def write_certificate(arguments: argparse.Namespace, answer: Answer, *corpora: C
         lines = [f"Wrote the certificate {path}{short}.", *coverage(made, most=_PREMISES_ECHOED)]
         copies = _plain_copies(arguments, corpora)
         lines += [f"Wrote {name}, the data in a form that checker.py reads." for name in copies]
-    answer = answer.adding(Text(lines), certificate={**made.to_json(), "data": copies})
+    answer = answer.adding(Prose(lines), certificate={**made.to_json(), "data": copies})
     return answer if made.complete else replace(answer, exit=Exit.UNDECIDED)
 
 

@@ -14,7 +14,7 @@ from lexground.formats.items import read_items
 from lexground.reports.cells import Link
 from lexground.reports.figure import Figure, label
 from lexground.reports.panels import Scatter
-from lexground.reports.sections import Cells, Section, Table, Terms, Text, Verdict
+from lexground.reports.sections import Cells, Prose, Section, Table, Terms, Verdict
 from lexground.reports.wording import listing, percent, plural, sentence
 from lexground.verification.learning import compare as defaults
 from lexground.verification.learning.compare import IDEAL, compare
@@ -93,7 +93,7 @@ def sections(result: Comparison) -> Iterator[Section]:
     if not ranked:
         return
     yield _scores(result)
-    yield Text(list(_key(result)), joined=True)
+    yield Prose(list(_key(result)), joined=True)
     yield Table(
         "Parameters",
         _parameters(result),
@@ -135,7 +135,7 @@ def sections(result: Comparison) -> Iterator[Section]:
     yield Table("Parameters of each fold", folds, most=0)
     note = "Each figure is an accuracy. A blank means that the learner has no answer."
     yield Table("Items", _items(result), note=note, most=0)
-    yield Text(result.notes)
+    yield Prose(result.notes)
     yield Terms(_TERMS)
 
 

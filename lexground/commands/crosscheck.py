@@ -15,7 +15,7 @@ from lexground.formats.native import render
 from lexground.reports.figure import Figure, Panel
 from lexground.reports.palette import ALERT, DARK, LIGHT, MEDIUM, UNDECIDED
 from lexground.reports.panels import Bar, Bars, Cell, Grid, counted
-from lexground.reports.sections import Section, Table, Terms, Text, Verdict
+from lexground.reports.sections import Prose, Section, Table, Terms, Verdict
 from lexground.reports.wording import clauses, clip, plural, showing
 from lexground.runtime.errors import InputError
 from lexground.runtime.files import write_bytes
@@ -124,7 +124,7 @@ def run(arguments: argparse.Namespace, corpus: Corpus | None = None) -> Answer:
             lines = [f"The text is not saved: {error}"]
     ignored = ignoring(corpus) if corpus is not None else ""
     report = sections(result, all_failures=arguments.all_failures, ignored=ignored)
-    return Answer(result, report, _EXITS[result.passed]).adding(Text(lines), saved=saved)
+    return Answer(result, report, _EXITS[result.passed]).adding(Prose(lines), saved=saved)
 
 
 def _save(failure: Failure, path: str | None) -> str:
@@ -169,7 +169,7 @@ def sections(
     for failure in result.failures:
         if failure.property not in excused:
             distinct.setdefault((failure.reason, failure.text), failure)
-    yield from (Text(list(_failure(failure))) for failure in distinct.values())
+    yield from (Prose(list(_failure(failure))) for failure in distinct.values())
     notes = list(_explored(result, result.every_text) if result.every_text else _sampled(result))
     if result.guessing and result.require == ("convergent",):
         advice = "" if result.assume else "; if a word names one object, add --assume one-to-one"
@@ -180,7 +180,7 @@ def sections(
         )
     if any(failure.property in excused for failure in result.failures):
         notes.append("--all-failures shows a text for each property that is not required.")
-    yield Text(notes)
+    yield Prose(notes)
     yield Terms(_TERMS)
 
 

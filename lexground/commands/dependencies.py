@@ -13,7 +13,7 @@ from lexground.reports.cells import Keywords, Quote
 from lexground.reports.figure import Figure
 from lexground.reports.palette import ASIDE, DARK, LIGHT, MEDIUM, UNDECIDED
 from lexground.reports.panels import by_category, count_outcomes
-from lexground.reports.sections import Cells, Section, Table, Terms, Text, Verdict
+from lexground.reports.sections import Cells, Prose, Section, Table, Terms, Verdict
 from lexground.reports.wording import listing, plural
 from lexground.verification.syntax.dependencies import Dependencies, dependencies
 from lexground.verification.syntax.relations import Analysis, Relation
@@ -76,7 +76,7 @@ def sections(result: Dependencies, output: str | None) -> Iterator[Section]:
     for status, why in _REASONS.items():
         pairs = [pair for pair in found if pair[1].status == status]
         yield _relations(f"{status.capitalize()}, since {why}: {len(pairs):,}.", pairs)
-    yield Text(list(_notes(result, output)), joined=True)
+    yield Prose(list(_notes(result, output)), joined=True)
     yield Terms(_TERMS)
 
 

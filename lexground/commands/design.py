@@ -18,7 +18,7 @@ from lexground.formats.trial_lists import files_of, is_trial_list, write_trials
 from lexground.reports.figure import Figure
 from lexground.reports.palette import ALERT, DARK, LIGHT
 from lexground.reports.panels import Grid, counted
-from lexground.reports.sections import Cells, Section, Table, Text, Verdict
+from lexground.reports.sections import Cells, Prose, Section, Table, Verdict
 from lexground.reports.wording import clip, listing, percent, plural, showing, span
 from lexground.runtime.errors import InputError
 from lexground.verification.designs.chosen import Design
@@ -132,7 +132,9 @@ def run(
     report = sections(result, corpus, annotated is not None, arguments.defeat)
     answer = Answer(result, report, Exit.UNDECIDED if result.undecided else Exit.ANSWERED)
     return (
-        answer.adding(Text([_delivery(result, output, written, bool(lists))])) if output else answer
+        answer.adding(Prose([_delivery(result, output, written, bool(lists))]))
+        if output
+        else answer
     )
 
 
@@ -294,7 +296,7 @@ def _power(result: Design) -> Iterator[Section]:
     ]
     yield Table("Power", rows, heading="", most=None)
     key = "Power: how often its AIC is lower by more than 6. To be compare's winner takes more."
-    yield Text([key], joined=True)
+    yield Prose([key], joined=True)
 
 
 def _subjects(result: Design) -> Iterator[str]:

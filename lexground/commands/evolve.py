@@ -20,7 +20,7 @@ from lexground.commands.sweeping import add_sweeping, sweeping
 from lexground.formal.corpus import Corpus
 from lexground.reports.figure import Figure
 from lexground.reports.panels import Curves
-from lexground.reports.sections import Cells, Section, Table, Terms, Text, Verdict
+from lexground.reports.sections import Cells, Prose, Section, Table, Terms, Verdict
 from lexground.reports.wording import clauses, listing, percent, plural, sentence
 from lexground.verification.learning import evolve as defaults
 from lexground.verification.learning.evolve import Chain, Evolution, evolve
@@ -106,7 +106,7 @@ def sections(result: Evolution) -> Iterator[Section]:
             "Fidelity: morphemes that mean what they did to the parent.",
             f"Size: sememe tokens in a meaning, which began at {start:.2f}.",
         ]
-        yield Text(keys, joined=True)
+        yield Prose(keys, joined=True)
     yield Terms(_TERMS)
 
 

@@ -21,7 +21,7 @@ from lexground.formal.corpus import Corpus
 from lexground.reports.figure import Figure
 from lexground.reports.palette import ASIDE, LIGHT
 from lexground.reports.panels import Bars, Curves, tally
-from lexground.reports.sections import Card, Cards, Cells, Section, Table, Terms, Text, Verdict
+from lexground.reports.sections import Card, Cards, Cells, Prose, Section, Table, Terms, Verdict
 from lexground.reports.wording import clauses, clip, listing, percent, plural, sentence
 from lexground.verification.crosscheck.wording import spell_datum, spell_entry
 from lexground.verification.learning.learn import (
@@ -109,11 +109,11 @@ def sections(result: Learning, corpus: Corpus) -> Iterator[Section]:
     if result.runs and result.scored:
         scores = [_scores(result, runs) for runs in learners.values()]
         yield Table("Scores at the end", scores, heading="", most=None)
-        yield Text([key for column, key in _KEYS.items() if column in scores[0]], joined=True)
+        yield Prose([key for column, key in _KEYS.items() if column in scores[0]], joined=True)
         yield Table("Each morpheme, in each learner's first run", _fates(result, firsts), most=0)
         yield Table("Learning curves", _points(result), most=0)
     elif result.runs:
-        yield Text(list(_unscored(result)))
+        yield Prose(list(_unscored(result)))
     guessed = dict.fromkeys(w for run in firsts for w, meaning in run.conjecture.items() if meaning)
     yield Table(
         "Conjectures, in the first run",
@@ -246,7 +246,7 @@ def _trace(run: Run, data: int) -> Iterator[Section]:
     name = run.learner + clauses(order, "" if run.seed is None else f"seed {run.seed}")
     yield Cards(f"Trace of {name}", run.trace, _step, heading=f"{name}:", most=None, layout="flat")
     if rest := data - len(run.trace):
-        yield Text([f"… and {rest:,} more (--prefixes {data} shows them all)"], joined=True)
+        yield Prose([f"… and {rest:,} more (--prefixes {data} shows them all)"], joined=True)
 
 
 def _step(step: TraceStep) -> Card:

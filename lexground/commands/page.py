@@ -18,7 +18,7 @@ from lexground.commands.glossary import GLOSSARY
 from lexground.commands.options import Input, paths
 from lexground.formal.corpus import Corpus
 from lexground.reports.page import page
-from lexground.reports.sections import Text
+from lexground.reports.sections import Prose
 from lexground.runtime.errors import MissingExtra, import_extra
 from lexground.runtime.files import write_text
 
@@ -38,7 +38,7 @@ def write_page(
             import_extra("matplotlib.figure", "plot")
             sections.append(figure.noting(*answer.caveats))
         except MissingExtra as error:
-            sections.append(Text([f"The page has no picture: {error}"]))
+            sections.append(Prose([f"The page has no picture: {error}"]))
     answer = replace(answer, sections=sections)
     folders = [str(value) for value in vars(arguments).values() if isinstance(value, Path)]
     shareable = _without_folders([*(path for _, path in paths(arguments)), *folders])
@@ -53,7 +53,7 @@ def write_page(
         *(("reading", shareable(line)) for line in was_read),
         ("versions", ", ".join([*versions, f"Python {platform.python_version()}"])),
     ]
-    report = [section for section in answer.report() if section != Text(was_read)]
+    report = [section for section in answer.report() if section != Prose(was_read)]
     write_text(arguments.report, page(title, report, methods, GLOSSARY, shareable))
     return answer
 

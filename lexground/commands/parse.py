@@ -18,10 +18,10 @@ from lexground.reports.sections import (
     Card,
     Cards,
     Cells,
+    Prose,
     Section,
     Table,
     Terms,
-    Text,
     Tree,
     Verdict,
 )
@@ -105,7 +105,7 @@ def run(
         answer = answer.adding(trees={str(n): result.derivation(n) for n in arguments.tree})
     if arguments.output and result.grammar:
         write_grammar(arguments.output, result.grammar)
-        answer = answer.adding(Text([f"Wrote the grammar to {arguments.output}."]))
+        answer = answer.adding(Prose([f"Wrote the grammar to {arguments.output}."]))
     return answer
 
 
@@ -211,7 +211,7 @@ def _readings(result: Parse, expected: Mapping[int, str]) -> Iterator[Section]:
         line = "line {line}: {sentence}", f"  ->  {{{answer}}}"
         yield Table(title, chosen, row, most=_ITEMS_SHOWN, line=line, excerpt=True)
     if unseen := Counter(word for item in items for word in item.unseen):
-        yield Text(
+        yield Prose(
             [f"Words that the grammar lacks: {listing([w for w, _ in unseen.most_common()])}."]
         )
     yield Table("Test sentences", items, row, most=0)
@@ -255,7 +255,7 @@ def _derivations(result: Parse, expected: Mapping[int, str], lines: Collection[i
         ]
         heading = f"Line {item.line}, {item.status}: {item.sentence}"
         keywords = [item.category or "", _outcome(item).label]
-        return Card(heading, [Tree(_nodes(result, item)), Text(facts)], keywords)
+        return Card(heading, [Tree(_nodes(result, item)), Prose(facts)], keywords)
 
     note = "Beside each phrase are its rule and the first training lines that use it."
     if lines:
@@ -319,7 +319,7 @@ def _grammar(summary: Summary, most: int) -> Iterator[Section]:
     line = ["{role} of {rule}  ({notes})"]
     yield Table("What moves, in training", summary.gaps, _gap, most=most, line=line)
     if most and not summary.gaps:
-        yield Text(["Nothing moves in training."])
+        yield Prose(["Nothing moves in training."])
     kinds = {
         "Labels that move to an edge": summary.fillers,
         "Labels that may be silent": summary.silent,

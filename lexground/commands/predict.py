@@ -31,7 +31,7 @@ from lexground.reports.cells import Keywords, Link, Quote
 from lexground.reports.figure import Figure
 from lexground.reports.palette import ABSENT, ALERT, ASIDE, DARK, LIGHT, MEDIUM, UNDECIDED, Fill
 from lexground.reports.panels import by_category, count_outcomes
-from lexground.reports.sections import Card, Cards, Cells, Section, Table, Terms, Text, Verdict
+from lexground.reports.sections import Card, Cards, Cells, Prose, Section, Table, Terms, Verdict
 from lexground.reports.wording import listing, percent, plural
 from lexground.runtime.arrays import Mask
 from lexground.runtime.errors import InputError
@@ -112,7 +112,7 @@ def run(arguments: argparse.Namespace, train: Corpus, test: Corpus) -> Answer:
     answer = Answer(result, sections(result), exit)
     if arguments.output:
         write_glossed(arguments.output, test, result.glossed)
-        answer = answer.adding(Text([f"Wrote {arguments.output}, with missing glosses guessed."]))
+        answer = answer.adding(Prose([f"Wrote {arguments.output}, with missing glosses guessed."]))
     return write_certificate(arguments, answer, train, test)
 
 

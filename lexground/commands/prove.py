@@ -12,7 +12,7 @@ from lexground.formats.native import write
 from lexground.reports.figure import Figure
 from lexground.reports.palette import ALERT, DARK, UNDECIDED, Fill
 from lexground.reports.panels import Bar, Bars, Cell
-from lexground.reports.sections import Card, Cards, Section, Terms, Text, Verdict
+from lexground.reports.sections import Card, Cards, Prose, Section, Terms, Verdict
 from lexground.reports.wording import plural, showing
 from lexground.runtime.errors import InputError
 from lexground.runtime.files import write_bytes
@@ -84,7 +84,7 @@ def run(arguments: argparse.Namespace) -> Answer:
             saved[finding.name] = str(arguments.smtlib / f"{finding.name}.smt2")
             write_bytes(saved[finding.name], finding.proof.smtlib.encode())
     answer = Answer(findings, sections(findings, saved), _exit(findings))
-    return answer.adding(Text([note]), saved=saved)
+    return answer.adding(Prose([note]), saved=saved)
 
 
 def _make(folder: Path) -> None:
@@ -118,7 +118,7 @@ def sections(findings: Findings, saved: Mapping[str, str]) -> Iterator[Section]:
     def card(finding: ClaimResult) -> Card:
         surprise = "" if finding.as_expected else f" (expected: {finding.expected})"
         where = f"Saved as {saved[finding.name]}." if finding.name in saved else ""
-        body = Text([*_details(finding), where])
+        body = Prose([*_details(finding), where])
         return Card(f"{finding.name}: {finding.outcome}{surprise}", [body], [_fill(finding).label])
 
     yield Verdict(_headline(findings.claims))

@@ -16,7 +16,7 @@ from lexground.formal.multiset import Multiset
 from lexground.formal.sequences import normalise
 from lexground.formats.layouts import FORMATS
 from lexground.formats.reading import Options, read_each
-from lexground.reports.sections import Text
+from lexground.reports.sections import Prose
 from lexground.reports.wording import clip, listing, plural
 from lexground.runtime.errors import InputError
 from lexground.runtime.result import Result
@@ -117,7 +117,7 @@ def with_reading(
     was_read = [describe(corpus) for corpus in corpora.values()]
     doubts = (caveat for c in corpora.values() if c.source for caveat in c.source.caveats)
     caveats = list(dict.fromkeys([*answer.caveats, *doubts, *others]))
-    return replace(answer, caveats=caveats).adding(Text(was_read), read=was_read, caveats=caveats)
+    return replace(answer, caveats=caveats).adding(Prose(was_read), read=was_read, caveats=caveats)
 
 
 def describe(corpus: Corpus) -> str:
@@ -170,7 +170,7 @@ def preview(corpora: dict[str, Corpus]) -> Answer:
         for corpus in corpora.values()
         for i, d in enumerate(corpus[:_PREVIEWED])
     )
-    return Answer(Preview(data), [Text([line for datum in data for line in _show(datum)])])
+    return Answer(Preview(data), [Prose([line for datum in data for line in _show(datum)])])
 
 
 def _show(datum: Tokenised) -> Iterator[str]:

@@ -35,7 +35,7 @@ from lexground.reports.cells import Keywords
 from lexground.reports.figure import Figure, Panel
 from lexground.reports.palette import ABSENT, ASIDE, BLANK, DARK, LIGHT, UNDECIDED, Fill
 from lexground.reports.panels import Bar, Bars, Cell, Grid, brief
-from lexground.reports.sections import Cards, Cells, Section, Table, Terms, Text, Verdict
+from lexground.reports.sections import Cards, Cells, Prose, Section, Table, Terms, Verdict
 from lexground.reports.wording import listing, number, percent, plural, showing
 from lexground.runtime.arrays import run_sums
 from lexground.solvers.equivalence import Conflict
@@ -115,7 +115,7 @@ def sections(result: Solution, corpus: Corpus) -> Iterator[Section]:
     if result.conflicts:
         conflicts = sorted(result.conflicts, key=_readability)
         yield Cards("Conflicts", conflicts, lambda c: explained(corpus, c), heading="", most=5)
-        yield Text([*_advice(result, corpus), try_slack(result.factored)])
+        yield Prose([*_advice(result, corpus), try_slack(result.factored)])
     if result.additive_sememes or not result.conflicts:
         yield from _lexicon(result, corpus)
         yield from _shares(result)
@@ -231,7 +231,7 @@ def _lexicon(result: Solution, corpus: Corpus) -> Iterator[Section]:
         }
 
     if lexicon.partial:
-        yield Text(["Below, ? marks a morpheme that may mean a sememe that is set aside."])
+        yield Prose(["Below, ? marks a morpheme that may mean a sememe that is set aside."])
     wholes = [f" of {plural(len(lexicon), 'morpheme')}", "", "", ""]
     for (kind, morphemes), whole in zip(sorts.items(), wholes, strict=True):
         title = f"{kind.capitalize()} ({len(morphemes):,}{whole})"
@@ -255,7 +255,7 @@ def _shares(result: Solution) -> Iterator[Section]:
         title = "The share of the maps in which a morpheme has a sememe, where they differ"
         yield Table(title, varying, row, line=["{morpheme}: {shares}"])
     else:
-        yield Text(["Shares: each morpheme has each covered sememe in all the maps or in none."])
+        yield Prose(["Shares: each morpheme has each covered sememe in all the maps or in none."])
 
 
 def _fraction(share: Fraction) -> str:

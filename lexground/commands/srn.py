@@ -23,7 +23,7 @@ from lexground.reports.cells import Keywords
 from lexground.reports.figure import Figure, Panel
 from lexground.reports.palette import ALERT, BLANK, DARK, LIGHT, MEDIUM, Fill
 from lexground.reports.panels import Areas, Bar, Bars, Cell, Grid
-from lexground.reports.sections import Cells, Section, Table, Terms, Text, Verdict
+from lexground.reports.sections import Cells, Prose, Section, Table, Terms, Verdict
 from lexground.reports.wording import listing, plural, showing, span
 from lexground.runtime.result import Result
 
@@ -238,10 +238,10 @@ def _add_order(parser: Parser) -> None:
     parser.add_argument("--order", type=float, default=DEFAULT_ORDER, metavar="P", help=strength)
 
 
-def _was_read(episodes: Episodes) -> Text:
+def _was_read(episodes: Episodes) -> Prose:
     speakers = plural(len({episode.speaker for episode in episodes}), "speaker")
     commands = plural(len(commands_of(episodes)), "command")
-    return Text([f"Read {commands} in {plural(len(episodes), 'episode')}, from {speakers}."])
+    return Prose([f"Read {commands} in {plural(len(episodes), 'episode')}, from {speakers}."])
 
 
 def _training(result: Training, path: str) -> Iterator[Section]:
@@ -271,7 +271,7 @@ def _evaluation(result: Evaluation) -> Iterator[Section]:
         rows.append(row("all", sum(fold.commands for fold in result.folds), result))
     if result.folds:
         yield Table("Folds", rows, heading="", most=None)
-        yield Text([_masking([fold.masked for fold in result.folds])])
+        yield Prose([_masking([fold.masked for fold in result.folds])])
 
 
 def _against_the_bag(result: Evaluation) -> list[str]:
@@ -304,7 +304,7 @@ def _prediction(result: Choices) -> Iterator[Section]:
     yield Verdict(f"Chose a piece for {plural(len(result.items), 'command')}.", [right])
     line = "line {line}: {choice} ({belief})", ", not {missed target}", ": {command}"
     yield Table("Choices", result.items, _choice, heading="", line=line, joined=True)
-    yield Text([_unknown(word for item in result.items for word in item.unknown)], joined=True)
+    yield Prose([_unknown(word for item in result.items for word in item.unknown)], joined=True)
 
 
 def _choice(item: Choice) -> Cells:
@@ -345,7 +345,7 @@ def _beliefs(result: Trace) -> Iterator[Section]:
             notes.append(
                 "Rows without a * are outside the puzzle's grammar, so have no exact answer."
             )
-    yield Text([*notes, _unknown(s.word for s in result.steps if not s.known)], joined=True)
+    yield Prose([*notes, _unknown(s.word for s in result.steps if not s.known)], joined=True)
 
 
 def _likeliest(trace: Trace, most: int) -> list[str]:
@@ -393,7 +393,7 @@ def _simulation_two(result: SimulationTwo) -> Iterator[Section]:
     )
     yield Table("Simulation 2", rows, heading="", most=None, joined=True)
     note = "The paper's own speakers are unpublished, so its 53% is not comparable with these."
-    yield Text([note], joined=True)
+    yield Prose([note], joined=True)
 
 
 def figure(result: Outcome) -> Figure:

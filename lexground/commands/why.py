@@ -23,7 +23,7 @@ from lexground.formal.multiset import written
 from lexground.reports.figure import Figure
 from lexground.reports.palette import ASIDE, BLANK, DARK, LIGHT
 from lexground.reports.panels import Bar, Bars, Cell, Grid, counted
-from lexground.reports.sections import Section, Table, Terms, Text, Verdict
+from lexground.reports.sections import Prose, Section, Table, Terms, Verdict
 from lexground.reports.wording import clip, listing, percent, plural, showing
 from lexground.verification.coverage import Companions, partial_morphemes, unanswered
 from lexground.verification.slack.why import SlackExplanation
@@ -95,7 +95,7 @@ def sections(result: Explanation, corpus: Corpus) -> Iterator[Section]:
         beside = listing(Companions(corpus, unanswered(found)).of(morpheme), most=3)
         notes.append(f"{morpheme} may mean a sememe that is set aside: it occurs with {beside}.")
         yield Terms(PARTIAL)
-    yield Text(
+    yield Prose(
         [*map(clip, notes), *premises(found), *left_out(found), try_slack(found)], joined=True
     )
 
@@ -159,11 +159,11 @@ def _slack_verdict(result: SlackExplanation) -> Verdict:
 def _with_slack(result: SlackExplanation, corpus: Corpus) -> Iterator[Section]:
     yield _slack_verdict(result)
     if (rival := result.rival) is None:
-        yield Text(["What is known allows no other meaning." if result.status == "forced" else ""])
+        yield Prose(["What is known allows no other meaning." if result.status == "forced" else ""])
         return
     which = "The nearest rival" if rival.nearest else "The nearest rival found"
     others = [f"{w} -> {meaning}" for w, meaning in rival.changes.items() if w != result.morpheme]
-    yield Text(
+    yield Prose(
         [
             f"{which} is {result.morpheme} -> {rival.meaning}, "
             f"with {plural(rival.rise, 'more error')} than the best map.",

@@ -24,7 +24,7 @@ from lexground.formats.interlinear import (
 )
 from lexground.formats.pairing import ELLIPSIS
 from lexground.formats.spans import Spans
-from lexground.formats.tables import Table, heading
+from lexground.formats.tables import Sheet, heading
 from lexground.formats.text import counted
 from lexground.runtime.errors import InputError
 
@@ -32,13 +32,13 @@ from lexground.runtime.errors import InputError
 _SPELT_TAB = "\\t"
 
 
-def is_cldf(table: Table) -> bool:
+def is_cldf(table: Sheet) -> bool:
     titles = set(map(heading, table.header or ()))
     return "analyzed_word" in titles or {"primary_text", "gloss"} <= titles
 
 
 def read_glossed_table(
-    table: Table, columns: Columns, language: str | None, unit: Unit
+    table: Sheet, columns: Columns, language: str | None, unit: Unit
 ) -> GlossedFile:
     """Return each row as a record. A table of several languages needs `language` to choose one."""
     columns.one_meaning()
@@ -71,7 +71,7 @@ def read_glossed_table(
     return GlossedFile("cldf" if is_cldf(table) else "igt", records, notes, fill)
 
 
-def _column(table: Table, *names: str) -> list[str]:
+def _column(table: Sheet, *names: str) -> list[str]:
     """Return the cells under the first of these headings, which are empty if there is none."""
     for place in map(table.find, names):
         if place is not None:
@@ -79,7 +79,7 @@ def _column(table: Table, *names: str) -> list[str]:
     return [""] * len(table)
 
 
-def _grammatical(table: Table) -> Table:
+def _grammatical(table: Sheet) -> Sheet:
     """Leave out the rows with a judgement, which is how CLDF marks ungrammatical examples."""
     judgements = _column(table, "grammaticality_judgement", "grammaticality_judgment")
     # R writes an empty cell as NA.
@@ -89,7 +89,7 @@ def _grammatical(table: Table) -> Table:
     )
 
 
-def _tier(table: Table, place: int) -> list[str]:
+def _tier(table: Sheet, place: int) -> list[str]:
     """Return a column's cells, with tabs between their words if the cells tell words apart."""
     cells = listed(table.spans(place, optional=True), table.lines, table.text)
     if isinstance(cells, Spans):
@@ -100,7 +100,7 @@ def _tier(table: Table, place: int) -> list[str]:
     return list(map("\t".join, cells))
 
 
-def _in_language(table: Table, language: str | None) -> Table:
+def _in_language(table: Sheet, language: str | None) -> Sheet:
     languages = [normalise(cell).casefold() for cell in _column(table, "language_id")]
     language = language and normalise(language).casefold()
     counts = Counter(languages)
@@ -130,7 +130,7 @@ def _tiers(morphemes: str, glosses: str, unit: Unit, tabbed: bool) -> Tiers:
 
 
 def _filled(
-    table: Table,
+    table: Sheet,
     upper: list[str],
     lower: int | None,
     records: list[Record | None],
@@ -161,7 +161,7 @@ def _filled(
     return with_lines(text, changed)
 
 
-def _with_cell(table: Table, row: int, column: int, new: str) -> dict[int, str | None]:
+def _with_cell(table: Sheet, row: int, column: int, new: str) -> dict[int, str | None]:
     """Return the lines of a row with one cell changed. Its other cells keep their quotes."""
     first, cells = int(table.lines[row]), table.written[table.starts[row] : table.starts[row + 1]]
     height = 1 + sum(cell.count("\n") for cell in cells)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lexground.formats.forms import are_forms
-from lexground.formats.tables import Table, heading
+from lexground.formats.tables import Sheet, heading
 from lexground.runtime.errors import InputError
 
 Column = str | int | None
@@ -141,7 +141,7 @@ def place_of(role: str, column: str, header: Sequence[str], name: str) -> int:
     return titles.index(heading(column))
 
 
-def refuse_half_a_header(table: Table) -> None:
+def refuse_half_a_header(table: Sheet) -> None:
     """Refuse a first row such as `sentence,parse`, which may be a header or a datum."""
     if len(table) and not table.header and table.reach[0] > 1:
         titles = set(map(heading, table.row(0)))
@@ -155,7 +155,7 @@ def refuse_half_a_header(table: Table) -> None:
             )
 
 
-def choose_columns(table: Table, columns: Columns) -> Places:
+def choose_columns(table: Sheet, columns: Columns) -> Places:
     """Return the columns to read: those chosen, those that the header names, or the only ones."""
     places = columns.locate(table.header or (), table.text.name)
     if not len(table):
@@ -190,7 +190,7 @@ def layout_notes(
 
 
 def _complete(
-    places: dict[str, list[int]], used: list[int], table: Table, columns: Columns
+    places: dict[str, list[int]], used: list[int], table: Sheet, columns: Columns
 ) -> dict[str, list[int]]:
     """Give the sentence and the meaning the columns that are left, if that leaves no choice."""
     left = [i for i in used if all(i not in found for found in places.values())]
@@ -213,7 +213,7 @@ def _complete(
     return places | {role: [place] for role, place in zip(missing, left, strict=False)}
 
 
-def _used_columns(table: Table) -> list[int]:
+def _used_columns(table: Sheet) -> list[int]:
     """Return the columns that hold anything. Without a header, a stray delimiter is refused."""
     if not table.header and table.widths.min() < table.widths.max():
         # A rare line with two columns is stray; a commoner one shows that the others lack a tab.

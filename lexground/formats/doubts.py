@@ -6,11 +6,11 @@ import numpy as np
 
 from lexground.formal.corpus import Corpus
 from lexground.formal.sequences import Sequences
-from lexground.formats.tables import Table
+from lexground.formats.tables import Sheet
 from lexground.runtime.arrays import Ints, Mask, owners
 
 
-def without_missing(table: Table, columns: Sequence[int]) -> tuple[Table, tuple[str, ...]]:
+def without_missing(table: Sheet, columns: Sequence[int]) -> tuple[Sheet, tuple[str, ...]]:
     """Leave out the rows in which R marks one of these columns as missing, and say so.
 
     R quotes all text but its `NA`. Where nothing is quoted, `NA` may as well be a symbol.

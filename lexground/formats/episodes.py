@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from lexground.formal.sequences import normalise
-from lexground.formats.tables import Table, heading, read_table
+from lexground.formats.tables import Sheet, heading, read_table
 from lexground.formats.text import TextFile, read_text
 from lexground.nets.episodes import Command, Episode, Episodes
 from lexground.runtime.errors import InputError
@@ -59,7 +59,7 @@ def _is_header(row: Sequence[str]) -> bool:
     return len(set(COLUMNS).intersection(map(heading, row))) >= 3
 
 
-def _columns(table: Table) -> list[list[str]]:
+def _columns(table: Sheet) -> list[list[str]]:
     columns = []
     for name in COLUMNS:
         index = table.find(name)

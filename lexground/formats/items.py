@@ -14,7 +14,7 @@ from lexground.formats.columns import Columns
 from lexground.formats.frames import Frame
 from lexground.formats.layouts import Layout, corpus_in
 from lexground.formats.packing import pack
-from lexground.formats.tables import Table, heading, read_table
+from lexground.formats.tables import Sheet, heading, read_table
 from lexground.formats.text import counted, read_text
 from lexground.formats.trial_logs import LoggedTrial, TrialLog, symbols, trial_log
 from lexground.runtime.errors import InputError
@@ -63,7 +63,7 @@ class _Reading:
     unread: dict[str, None] = field(default_factory=dict)
     unanswered: int = 0
 
-    def add_table(self, table: Table, folder: Path) -> None:
+    def add_table(self, table: Sheet, folder: Path) -> None:
         responses = table.find("response") is not None and (
             table.find("accuracy") is None or table.find("participant") is not None
         )
@@ -226,7 +226,7 @@ def _is_header(row: Sequence[str]) -> bool:
     return len(_HEADINGS.intersection(map(heading, row))) > 1
 
 
-def _column(table: Table, name: str) -> Sequence[Any]:
+def _column(table: Sheet, name: str) -> Sequence[Any]:
     if (index := table.find(name)) is None:
         raise InputError(
             f"{table.text.name} has no column {name!r}; head its columns {', '.join(_ASKED)}, and "

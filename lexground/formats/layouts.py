@@ -19,7 +19,7 @@ from lexground.formats.jsonl import as_table, is_json, read_json
 from lexground.formats.packing import Spelt, pack
 from lexground.formats.published import READERS, evident_format
 from lexground.formats.spans import Spans
-from lexground.formats.tables import Table, heading, read_table
+from lexground.formats.tables import Sheet, heading, read_table
 from lexground.formats.text import TextFile
 from lexground.formats.toolbox import has_markers, read_toolbox
 from lexground.formats.treebanks import is_treebank, read_treebank
@@ -141,7 +141,7 @@ def _reader(text: TextFile, layout: Layout) -> str:
     return "conllu" if is_treebank(text) else evident_format(text, trials=trials) or "table"
 
 
-def _in_table(table: Table, columns: Columns, *, literal: bool) -> Spelt:
+def _in_table(table: Sheet, columns: Columns, *, literal: bool) -> Spelt:
     places = choose_columns(table, columns)
     table, caveats = without_missing(table, (places.sentence, *places.meanings))
     cells = [table.spans(place) for place in (places.sentence, *places.meanings)]

@@ -18,7 +18,7 @@ from lexground.formats.foreign import refuse_foreign
 from lexground.formats.forms import first_list
 from lexground.formats.frames import Frame
 from lexground.formats.jsonl import is_json, json_values
-from lexground.formats.tables import Table, heading, read_table
+from lexground.formats.tables import Sheet, heading, read_table
 from lexground.formats.text import TextFile, read_text
 from lexground.formats.toolbox import has_markers
 from lexground.runtime.errors import InputError
@@ -129,7 +129,7 @@ def read_lexicon(path: PathLike | Frame, *, encoding: str | None = None) -> Lexi
     return _from_table(read_table(text, _is_header, format=format))
 
 
-def _from_table(table: Table) -> Lexicon:
+def _from_table(table: Sheet) -> Lexicon:
     if not len(table):
         raise InputError(f"{table.text.name} has headings but no entries; add a row")
     if table.header and table.header[:3] == ("morpheme", "sense", "meaning"):
@@ -179,7 +179,7 @@ def _may_have_title(rows: list[tuple[int, list[str]]]) -> bool:
     return above_the_only_gap or announced or (alone_in_case and not sememes.issuperset(prose))
 
 
-def _from_typed(table: Table) -> Lexicon:
+def _from_typed(table: Sheet) -> Lexicon:
     form, gloss = (
         next((i for i in map(table.find, names) if i is not None), None)
         for names in (_MORPHEME, _MEANING)
@@ -218,7 +218,7 @@ def _from_typed(table: Table) -> Lexicon:
     return lexicon
 
 
-def _from_senses(table: Table) -> Lexicon:
+def _from_senses(table: Sheet) -> Lexicon:
     """Read the table of `senses --csv`, whose meanings are printed as in `{DOG, PL, X×5}`."""
     rows = []
     for line, morpheme, cell in zip(
@@ -233,7 +233,7 @@ def _from_senses(table: Table) -> Lexicon:
     return _lexicon(table.text, rows, ())
 
 
-def _from_written(table: Table) -> Lexicon:
+def _from_written(table: Sheet) -> Lexicon:
     def column(name: str) -> list[str]:
         place = table.find(name)
         if place is None and name in _COLUMNS[:3]:

@@ -28,7 +28,7 @@ _DECLARED = {"tsv": "\t", "bars": BARS}
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Sheet:
     """Row i starts on line `lines[i]`, and has the stripped `cells[starts[i]:starts[i + 1]]`.
 
     `written` has the same cells unstripped. `reach[i]` counts a row's cells up to the last that is
@@ -103,7 +103,7 @@ class Table:
                 f"extra {DELIMITERS[self.delimiter]}, or put the cell that holds them in quotes",
             )
 
-    def take(self, rows: Ints, *notes: str) -> "Table":
+    def take(self, rows: Ints, *notes: str) -> "Sheet":
         """Return the chosen rows, which are in order, with further notes."""
         table = replace(self, notes=(*self.notes, *notes))
         if len(rows) == len(self):
@@ -121,7 +121,7 @@ def heading(title: str) -> str:
 
 def read_table(
     text: TextFile, is_header: IsHeader, *, format: str | None = None, delimiter: str | None = None
-) -> Table:
+) -> Sheet:
     """Return the rows that hold data, under the first row that `is_header`, if there is one.
 
     `format` is `csv`, `tsv`, or None to go by the extension and the content. With `native`, every
@@ -162,13 +162,13 @@ def read_table(
     return _without_blanks(_below_title(table) if body is None else body)
 
 
-def _of_grid(text: TextFile, grid: CellGrid) -> Table:
+def _of_grid(text: TextFile, grid: CellGrid) -> Sheet:
     rows = np.arange(len(text.lines) + 1)
     table = _table(text, "\t", grid.cells, rows * grid.width, rows[1:])
     return replace(table, header=grid.header, notes=grid.notes)
 
 
-def _split(text: TextFile, delimiter: str) -> Table:
+def _split(text: TextFile, delimiter: str) -> Sheet:
     raw = text.raw
     if delimiter != "\t":
         raw = raw.replace(b"\t", b" ").replace(f" {delimiter} ".encode(), b"\t")
@@ -178,7 +178,7 @@ def _split(text: TextFile, delimiter: str) -> Table:
     return _table(text, delimiter, cells, starts, np.arange(1, len(starts)))
 
 
-def _split_quoted(text: TextFile, delimiter: str) -> Table:
+def _split_quoted(text: TextFile, delimiter: str) -> Sheet:
     padding = " \t".replace(delimiter.strip(" "), "")
     lines = (line.rstrip(padding) + "\n" for line in text)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -202,19 +202,19 @@ def _split_quoted(text: TextFile, delimiter: str) -> Table:
     return replace(table, quoted=True)
 
 
-def _table(text: TextFile, delimiter: str, cells: Spans, starts: Ints, lines: Ints) -> Table:
+def _table(text: TextFile, delimiter: str, cells: Spans, starts: Ints, lines: Ints) -> Sheet:
     written, cells = cells, cells.stripped()
     # After each cell, the number of cells up to the last that is not empty.
     ends = np.maximum.accumulate(np.arange(1, len(cells) + 1) * cells.filled)
     reach = np.maximum(ends[starts[1:] - 1] - starts[:-1], 0)
-    return Table(text, delimiter, cells, written, starts, lines, reach)
+    return Sheet(text, delimiter, cells, written, starts, lines, reach)
 
 
-def _without_blanks(table: Table) -> Table:
+def _without_blanks(table: Sheet) -> Sheet:
     return table.take(np.flatnonzero(table.reach))
 
 
-def _pandas_header(table: Table) -> tuple[str, ...] | None:
+def _pandas_header(table: Sheet) -> tuple[str, ...] | None:
     """Return a first row that leaves room for an index of numbers, or numbers columns of text."""
     if len(table) < 2 or table.reach[0] < 2:
         return None
@@ -225,7 +225,7 @@ def _pandas_header(table: Table) -> tuple[str, ...] | None:
     return top if (not top[0] if numbered else counting) else None
 
 
-def _below_header(table: Table, is_header: IsHeader) -> Table | None:
+def _below_header(table: Sheet, is_header: IsHeader) -> Sheet | None:
     """Return the rows below the header. What stands above it must not look like data."""
     top = np.flatnonzero(table.reach)[:TOP_ROWS].tolist()
     for place, index in enumerate(top):
@@ -251,7 +251,7 @@ def _below_header(table: Table, is_header: IsHeader) -> Table | None:
     return None
 
 
-def _has_row_names(body: Table, header: tuple[str, ...]) -> bool:
+def _has_row_names(body: Sheet, header: tuple[str, ...]) -> bool:
     """Say whether each row starts with a name for which the header has no cell, as R writes it."""
     if body.reach.max(initial=0) != len(header) + 1:
         return False
@@ -261,7 +261,7 @@ def _has_row_names(body: Table, header: tuple[str, ...]) -> bool:
     return named and body.widths.min() > len(header) and len(set(names)) == len(names)
 
 
-def _below_title(table: Table) -> Table:
+def _below_title(table: Sheet) -> Sheet:
     """Return the rows below a title: single cells, set apart by an empty row or marked with `#`."""
     if not (table.reach > 1).any():
         return table

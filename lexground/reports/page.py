@@ -18,7 +18,7 @@ from typing import Any
 from lexground.reports.cells import Glossed, Keywords, Link, Quote, Stack, spelt
 from lexground.reports.figure import Figure
 from lexground.reports.images import render
-from lexground.reports.sections import Card, Cards, Section, Table, Terms, Text, Tree, Verdict
+from lexground.reports.sections import Card, Cards, Prose, Section, Table, Terms, Tree, Verdict
 
 # The picture has twice the pixels that it covers, so that it is sharp on any screen.
 _PIXELS_AN_INCH = 110
@@ -107,7 +107,7 @@ class _Writer:
         """Return a section as data. Cards are rows with no columns, and a paragraph is notes."""
         columns: list[str] = []
         match section:
-            case Text() if any(section.lines):
+            case Prose() if any(section.lines):
                 notes = [self.text(line) for line in section.lines if line]
                 return {"title": "", "notes": notes, "columns": [], "rows": []}
             case Table(excerpt=False):
@@ -166,7 +166,7 @@ class _Writer:
         content: list[Content] = ["article", ["h3", self.text(card.heading)]]
         for part in card.body:
             match part:
-                case Text():
+                case Prose():
                     content += (["p", self.text(line)] for line in part.lines if line)
                 case Tree():
                     content.append(self._tree(part))

@@ -30,7 +30,7 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Text:
+class Prose:
     """A paragraph. In a terminal, a blank line comes before any section that is not `joined`."""
 
     lines: Sequence[str]
@@ -85,7 +85,7 @@ class Card(NamedTuple):
     """A heading, and what it introduces. `keywords` are as in the cell of that name."""
 
     heading: str
-    body: Sequence[Text | Table[Any] | Tree] = ()
+    body: Sequence[Prose | Table[Any] | Tree] = ()
     keywords: Sequence[str] = ()
 
 
@@ -123,4 +123,4 @@ class Terms:
     meanings: Mapping[str, str]
 
 
-Section: TypeAlias = Verdict | Text | Table[Any] | Cards[Any] | Figure | Terms
+Section: TypeAlias = Verdict | Prose | Table[Any] | Cards[Any] | Figure | Terms

@@ -7,7 +7,7 @@ from string import Formatter
 from typing import Any
 
 from lexground.reports.cells import Glossed, spelt
-from lexground.reports.sections import Card, Cards, Cells, Section, Table, Text, Tree, Verdict
+from lexground.reports.sections import Card, Cards, Cells, Prose, Section, Table, Tree, Verdict
 from lexground.reports.wording import clip
 from lexground.runtime.outline import outline
 
@@ -29,7 +29,7 @@ def _block(section: Section) -> Iterator[str]:
     match section:
         case Verdict():
             yield from section.lines()
-        case Text():
+        case Prose():
             yield from filter(None, section.lines)
         case Table() | Cards() if section.most != 0:
             yield from _listed(section)
@@ -110,7 +110,7 @@ def _card(card: Card) -> Iterator[str]:
         match part:
             case Table():
                 yield from _block(part)
-            case Text():
+            case Prose():
                 yield from _indented(_block(part))
             case Tree():
                 yield from _indented(outline(part.nodes))

@@ -17,7 +17,7 @@ from lexground.statistical.responses.resampling import Errors, Standing, standin
 from lexground.statistical.responses.simulation import LabCondition
 
 
-class Part(NamedTuple):
+class Estimation(NamedTuple):
     """One fit to a `group`'s conditions: to those `seen`, for the sake of those `tested`."""
 
     group: str | None
@@ -51,7 +51,7 @@ class Validation:
         return self.train.conditions + (self.test.conditions if self.test else [])
 
     @cached_property
-    def wholes(self) -> list[Part]:
+    def wholes(self) -> list[Estimation]:
         """The fit to all of each group. Without groups, it predicts every group of the test."""
         groups, trained = self.train.groups, len(self.train.conditions)
         owners = [c.group if groups != [None] else None for c in self.conditions]
@@ -61,10 +61,12 @@ class Validation:
                 "give both tables the same groups"
             )
         members = {g: tuple(c for c, owner in enumerate(owners) if owner == g) for g in groups}
-        return [Part(g, tuple(c for c in own if c < trained), own) for g, own in members.items()]
+        return [
+            Estimation(g, tuple(c for c in own if c < trained), own) for g, own in members.items()
+        ]
 
     @cached_property
-    def held_out(self) -> list[Part]:
+    def held_out(self) -> list[Estimation]:
         """Each group's fit without each fold. Conditions with the same trials share a fold."""
         if self.folds is None:
             return []
@@ -85,7 +87,7 @@ class Validation:
                         f"one fold holds all of the group {group!r}, which leaves nothing to fit "
                         "to it; use more folds, or --fit"
                     )
-                parts.append(Part(group, seen, tuple(c for c in own if fold[c] == k)))
+                parts.append(Estimation(group, seen, tuple(c for c in own if fold[c] == k)))
         return [part for part in parts if part.tested]
 
     @cached_property

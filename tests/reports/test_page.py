@@ -11,7 +11,7 @@ import pytest
 
 from lexground.reports.cells import Glossed, Keywords, Link, Quote
 from lexground.reports.page import page as render
-from lexground.reports.sections import Card, Cards, Table, Terms, Text, Verdict
+from lexground.reports.sections import Card, Cards, Prose, Table, Terms, Verdict
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ODD = ["<script>alert(1)</script>", "</script><b>", "[bold]", "=1+1", "$\\frac$", "<!--", 'a"b']
@@ -126,7 +126,7 @@ def test_rows_about_a_term_come_first_and_apart_with_the_hit_marked(show):
 def test_a_section_that_only_mentions_the_term_comes_after_one_about_it(show):
     examples = Table("Examples", [{"sentence": Quote(["the", "dog"])}])
     cards = Cards("Cards", ["cat", "dog"], lambda w: Card(f"{w}: a clash"))
-    page = show(examples, cards, Table("Other", [{"morpheme": "cow"}]), Text(["A note."]))
+    page = show(examples, cards, Table("Other", [{"morpheme": "cow"}]), Prose(["A note."]))
     find(page, "dog")
     assert texts(page, "h3") == ["dog: a clash"]
     assert section(page, "Cards").bounding_box()["y"] < section(page, "Ex").bounding_box()["y"]

@@ -10,7 +10,7 @@ import pytest
 from lexground.cli import COMMANDS
 from lexground.commands.answer import Answer
 from lexground.reports.cells import Glossed
-from lexground.reports.sections import Card, Cards, Table, Text, Verdict
+from lexground.reports.sections import Card, Cards, Prose, Table, Verdict
 from lexground.reports.text import lines
 from lexground.runtime.result import Result
 
@@ -29,8 +29,8 @@ def test_only_the_rows_that_are_shown_are_described():
 
 
 def test_what_is_empty_or_for_the_page_leaves_no_gap():
-    empty = [Table("None", []), Text([""]), Table("Page", [{"a": 1}], most=0)]
-    report = [Verdict("Yes.", [""]), *empty, Text(["Joined."], joined=True), Text(["Apart."])]
+    empty = [Table("None", []), Prose([""]), Table("Page", [{"a": 1}], most=0)]
+    report = [Verdict("Yes.", [""]), *empty, Prose(["Joined."], joined=True), Prose(["Apart."])]
     assert list(lines(report)) == ["Yes.", "Joined.", "", "Apart."]
 
 
