@@ -164,5 +164,6 @@ def test_json_has_the_attributes_names():
     document = json.loads(json.dumps(result.to_json()))
     assert all(hasattr(result, key) for key in document)
     assert (document["count"], document["additive_count"]) == ("0", "1")
-    assert document["lexicon"]["a"] == {"necessary": {"X": 1}, "possible": {"X": 1}}
+    entry = {"necessary": {"X": 1}, "possible": {"X": 1}, "partial": True}
+    assert document["lexicon"]["a"] == entry
     assert document["conflicts"][0]["sememe"] == "Y"
