@@ -12,6 +12,7 @@ from lexground.formal.interlinear import Record, Unit
 from lexground.formal.sequences import normalise
 from lexground.formats.cells import Candidates, listed
 from lexground.formats.columns import Columns, choose_columns
+from lexground.formats.doubts import without_missing
 from lexground.formats.filling import Filler, with_lines
 from lexground.formats.interlinear import (
     Aligner,
@@ -21,6 +22,7 @@ from lexground.formats.interlinear import (
     from_cells,
     present,
     tab_cells,
+    tabs_overruled,
 )
 from lexground.formats.pairing import ELLIPSIS
 from lexground.formats.spans import Spans
@@ -44,6 +46,7 @@ def read_glossed_table(
     columns.one_meaning()
     table = _grammatical(_in_language(table, language))
     chosen = choose_columns(table, columns)
+    table, caveats = without_missing(table, (chosen.sentence, *chosen.meanings))
     place = chosen.meanings[0] if chosen.meanings else None
     upper = _tier(table, chosen.sentence)
     lower = [""] * len(table) if place is None else _tier(table, place)
@@ -68,7 +71,12 @@ def read_glossed_table(
     unsplit = counted(segmented.count(False), "row", "marked WORD_ALIGNED read in whole words")
     notes = (*chosen.notes, *unsplit, *aligner.notes(), *left_out)
     fill = partial(_filled, table, upper, place, found, segmented)
-    return GlossedFile("cldf" if is_cldf(table) else "igt", records, notes, fill)
+    name = table.text.name
+    caveats += tabs_overruled(zip(table.lines.tolist(), upper, lower, strict=True), name)
+    if (metalanguages := sorted(set(_column(table, "meta_language_id")) - {"", "NA"}))[1:]:
+        among = ", ".join(metalanguages[:8])
+        caveats += (f"In {name}, rows with several Meta_Language_IDs are read together: {among}.",)
+    return GlossedFile("cldf" if is_cldf(table) else "igt", records, notes, fill, caveats)
 
 
 def _column(table: Sheet, *names: str) -> list[str]:

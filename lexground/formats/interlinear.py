@@ -19,6 +19,7 @@ from lexground.formal.interlinear import (
     with_sides,
 )
 from lexground.formal.sequences import normalise
+from lexground.formats.doubts import marked_twins
 from lexground.formats.pairing import GAP, LONE_PUNCTUATION, is_punctuation, paired
 from lexground.formats.text import TextFile, counted
 from lexground.runtime.errors import InputError
@@ -45,6 +46,7 @@ class GlossedFile:
     records: Sequence[Record]
     notes: tuple[str, ...]
     fill: Fill
+    caveats: tuple[str, ...] = ()
 
 
 class TierStretch(NamedTuple):
@@ -70,6 +72,23 @@ def tab_cells(morphemes: str, glosses: str) -> list[Tiers] | None:
     if len(upper) == 1 or len(upper) != len(lower):
         return None
     return list(zip(upper, lower, strict=True))
+
+
+def tabs_overruled(rows: Iterable[tuple[int, str, str]], name: str) -> tuple[str, ...]:
+    """Say where tiers were paired in order against their tabs. `rows` has each line and its tiers.
+
+    Below three cells, `stone<TAB>fall down` may have lost a tab, or may leave the last unglossed.
+    """
+    lines = []
+    for line, *tiers in rows:
+        if all("\t" in tier.strip() for tier in tiers) and tab_cells(*tiers) is None:
+            upper, lower = ([len(c.split()) for c in t.split("\t") if c.strip()] for t in tiers)
+            if upper != lower and sum(upper) == sum(lower):
+                lines.append(line)
+    if not lines:
+        return ()
+    where = f"{len(lines):,} lines, such as line {lines[0]}" if lines[1:] else f"line {lines[0]}"
+    return (f"In {name}, glosses are paired in order and against the tabs on {where}.",)
 
 
 def from_cells(cells: Iterable[Tiers], unit: Unit) -> Tiers:
@@ -337,6 +356,13 @@ def glossed_corpus(glossed: GlossedFile, text: TextFile, unit: Unit) -> Corpus:
         notes += counted(len(records) - len(used), "unglossed record", "left out")
         notes += counted(written - len(corpus.sentences.codes), "unglossed morpheme", "left out")
     source = Source(
-        text.name, glossed.format, text.sha256, text, notes, verbatim=False, fill=glossed.fill
+        text.name,
+        glossed.format,
+        text.sha256,
+        text,
+        notes,
+        verbatim=False,
+        fill=glossed.fill,
+        caveats=(*glossed.caveats, *marked_twins(corpus, text.name)),
     )
     return replace(corpus, source=source)

@@ -23,6 +23,8 @@ _APOSTROPHES = "'‘’"
 # A bracket that closes a phrase may carry its label, as in `vel]REL`.
 _LABEL = re.compile(r"^([^\[\]]+\])[A-Z]\w*")
 _QUERY = re.compile(r"\?+|…|\.\.\.")
+# Toolbox writes `%2%stone%rock%` where no one has yet chosen among its glosses.
+_UNRESOLVED = re.compile(r"%\d+%.*%")
 
 
 def is_punctuation(token: str) -> bool:
@@ -31,7 +33,7 @@ def is_punctuation(token: str) -> bool:
 
 def is_gap(token: str) -> bool:
     """Say whether a token stands for something missing, on whichever tier it is."""
-    return token.startswith(GAP) or token == "???"
+    return token.startswith(GAP) or token == "???" or bool(_UNRESOLVED.fullmatch(token))
 
 
 @lru_cache(maxsize=2**14)

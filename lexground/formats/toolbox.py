@@ -17,6 +17,7 @@ from lexground.formats.interlinear import (
     TierStretch,
     from_cells,
     present,
+    tabs_overruled,
 )
 from lexground.formats.padding import Padding, TierLine
 from lexground.formats.text import TextFile, counted
@@ -141,7 +142,9 @@ def read_toolbox(text: TextFile, columns: Columns, record: str | None, unit: Uni
     others = {f.marker for f in fields} - {*_NO_GLOSSES, *roles.values()}
     if unread := sorted(f"\\{marker}" for marker in others if marker[0] != "_"):
         notes += (f"not read: {' '.join(unread[:8])}{' …' if unread[8:] else ''}",)
-    return GlossedFile("igt", records, notes, partial(_filled, text, markers, padding, found))
+    rows = ((lower.number, upper.content, lower.content) for upper, lower in pairs)
+    fill = partial(_filled, text, markers, padding, found)
+    return GlossedFile("igt", records, notes, fill, tabs_overruled(rows, text.name))
 
 
 def _by_lines(bundle: _Bundle, padding: Padding, unit: Unit) -> list[tuple[Tiers, tuple[int, int]]]:
@@ -273,11 +276,18 @@ def _entries(fields: list[_Field], markers: _Markers) -> Iterator[_Entry]:
         yield entry
 
 
-def _unwrapped(fields: Iterable[_Field]) -> Iterator[_Field]:
-    """Join the lines of a tier that follow each other: its partner may be wrapped elsewhere."""
-    for marker, group in groupby(fields, lambda field: field.marker):
-        run = list(group)
-        yield _Field(marker, [line for field in run for line in field.lines], run[0].apart)
+def _unwrapped(fields: Iterable[_Field]) -> list[_Field]:
+    """Join the lines of a tier that follow each other: its partner may be wrapped elsewhere.
+
+    After an empty line the same marker starts another bundle, as when the first has no glosses.
+    """
+    joined: list[_Field] = []
+    for field in fields:
+        if joined and joined[-1].marker == field.marker and not field.apart:
+            joined[-1].lines += field.lines
+        else:
+            joined.append(replace(field, lines=list(field.lines)))
+    return joined
 
 
 def _filled(

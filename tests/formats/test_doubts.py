@@ -38,6 +38,34 @@ def test_what_r_writes(load, delimiter):
     assert "1 of 3 lines is left out for an NA" in corpus.source.caveats[0]
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("\\m toka\tne\tvel\n\\g stone\tfall down", "against the tabs on line 2"),
+        ("Analyzed_Word,Gloss\ntoka\tne\tvel,stone\tfall down", "against the tabs on line 2"),
+        ("\\m vel? vel\n\\g fall fall", "'vel?' and 'vel' are glossed alike"),
+        ("\\m ‘toka vel’ toka vel\n\\g stone fall stone fall", "as are 1 more such"),
+        ("\\m *toka toka\n\\g stone stone", "'*toka' and 'toka'"),
+        ("\\m \u200etoka toka\n\\g stone stone", "'\\u200etoka' and 'toka'"),
+        ("Analyzed_Word,Gloss\ntoka,NA\ntoka,stone", "NA is read as a symbol"),
+        ('"Analyzed_Word","Gloss"\n"toka",NA\n"toka","stone"', "left out for an NA"),
+        ("Analyzed_Word,Gloss,Meta_Language_ID\na,stone,eng\na,piedra,spa", "together: eng, spa"),
+        (
+            "sentence,meaning\na,X\nb,#N/A",
+            "#N/A is read as a symbol and not as missing, as on line 3",
+        ),
+    ],
+)
+def test_what_may_have_been_meant_otherwise_is_a_caveat(load, text, words):
+    [caveat] = load(text, "c.txt" if text[0] == "\\" else "c.csv").source.caveats
+    assert words in caveat
+
+
+@pytest.mark.parametrize("text", ["\\m ma? ma\n\\g eat go", "\\m a\t\tb\n\\g LONGER\tB"])
+def test_what_is_plain_is_no_caveat(load, text):
+    assert not load(text).source.caveats
+
+
 def test_a_backslash_may_end_a_cell(load):
     assert load('"sentence","meaning"\n"a\\","X"\n', "c.csv").morphemes == ("a\\",)
 

@@ -62,6 +62,8 @@ def test_one_map_fits(name, lexicon, note):
         ("\\m toka-mi Ana-mi\n\\g stone- -PL", "toka:stone mi:PL"),
         ("\\mb toka  -mi vel\n\\ge stone -   fall", "toka:stone vel:fall"),
         ("\\mb zubi-mi    vel\n\\ge ***zubi-mi fall", "vel:fall"),
+        ("\\mb toka           vel\n\\ge %2%stone%rock% fall", "vel:fall"),
+        ("\\ref 1\n\\mb toka ne\n\n\\mb vel  du\n\\ge fall PST", "vel:fall du:PST"),
         ("\\m [ toka — vel ] !\n\\g stone fall", "toka:stone vel:fall"),
         ("\\m toka vel.\n\\g stone fall .", "toka:stone vel:fall"),
         ("\\t Vel, toka.\n\\g fall stone", "Vel:fall toka:stone"),
