@@ -61,11 +61,30 @@ def test_a_timeout_is_raised_and_leaves_a_sat_solver_usable(name):
     assert name == "z3" or call(Deadline(), -GUARD)
 
 
+@pytest.fixture
+def ctrl_c(monkeypatch):
+    """Press Ctrl-C once, soon after a solver's thread has started."""
+    timers = [threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT])]
+
+    def interrupted(call, *others):
+        def pressing():
+            if timers:
+                timers.pop().start()
+            return call()
+
+        return interruptibly(pressing, *others)
+
+    monkeypatch.setattr(calls, "interruptibly", interrupted)
+    # CP-SAT, which other tests run, leaves the signal set to kill the process.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 @every_solver
-def test_ctrl_c_inside_a_solver_is_a_keyboard_interrupt(name):
+def test_ctrl_c_inside_a_solver_is_a_keyboard_interrupt(name, ctrl_c):
     call = pigeonhole(name, 13)
     with pytest.raises(KeyboardInterrupt):
-        threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
         call(Deadline(), GUARD)
     assert name == "z3" or call(Deadline(), -GUARD)
 
