@@ -15,7 +15,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from lexground.runtime.scripts import file_of
-from lexground.verification.crosscheck.code import is_library, nested
+from lexground.verification.crosscheck.code import home_of, is_library, nested
 from lexground.verification.crosscheck.snapshot import Snapshot
 
 _REVEALING = {"type", "id", "TypeError", "AttributeError", "Exception", "BaseException"}
@@ -26,8 +26,7 @@ def obstacle(function: Any) -> str | None:
     helpers = [
         value
         for value, _ in Snapshot(function).reached
-        if isinstance(value, FunctionType)
-        and (value is function or not is_library(value.__globals__.get("__name__")))
+        if isinstance(value, FunctionType) and (value is function or not is_library(home_of(value)))
     ]
     if means := {name for used in helpers for name in _revealing(used)}:
         return f"its use of {min(means)} can tell symbolic counts from plain ones; bound the scope"

@@ -4,11 +4,12 @@ import dis
 import sys
 from collections.abc import Iterator
 from functools import cache
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import NamedTuple
 
 from lexground.runtime.scripts import is_users
 
+HEAP_TYPE, IMMUTABLE_TYPE = 1 << 9, 1 << 8
 # What these return depends on their arguments alone. Printing and logging return nothing.
 _PURE_LIBRARIES = """
     __future__ abc array bisect builtins cmath collections contextlib copy copyreg dataclasses
@@ -57,6 +58,20 @@ def is_library(module: str | None) -> bool:
     """Say whether a module is Python's, lexground's or an installed one, and so not the user's."""
     loaded = sys.modules.get(module or "builtins")
     return isinstance(loaded, ModuleType) and module != "__main__" and not is_users(vars(loaded))
+
+
+def home_of(definition: FunctionType | type) -> str:
+    """Name the module that a function or a class was defined in.
+
+    What `exec` or `make_dataclass` makes may name no module, or one of Python's. It is the user's.
+    """
+    if isinstance(definition, FunctionType):
+        return definition.__globals__.get("__name__") or "__main__"
+    in_python = definition.__flags__ & HEAP_TYPE and not definition.__flags__ & IMMUTABLE_TYPE
+    module, outermost = definition.__module__, definition.__qualname__.partition(".")[0]
+    if in_python and is_library(module) and not hasattr(sys.modules[module], outermost):
+        return "__main__"
+    return module
 
 
 @cache

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lexground.verification.crosscheck.code import names_in
+from lexground.verification.crosscheck.code import HEAP_TYPE, IMMUTABLE_TYPE, names_in
 
 _ABSENT = object()
 # Python's own notes on a class or a module, some of which it writes on first use.
@@ -21,7 +21,6 @@ _BOOKKEEPING = frozenset(
     __dataclass_params__ __loader__ __orig_bases__ __parameters__ __slotnames__ __spec__
     __warningregistry__ _abc_impl""".split()  # noqa: SIM905
 )
-_HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 
 
 class PartKind(NamedTuple):
@@ -177,7 +176,7 @@ def layout(kind: type) -> _Layout:
     native = next(
         base
         for base in kind.__mro__
-        if not base.__flags__ & _HEAP_TYPE or base.__flags__ & _IMMUTABLE_TYPE
+        if not base.__flags__ & HEAP_TYPE or base.__flags__ & IMMUTABLE_TYPE
     )
     slots = (
         (name, slot)

@@ -31,7 +31,7 @@ from lexground.formal.lexicon import Lexicon, Prior
 from lexground.formal.meaning_map import MeaningMap
 from lexground.formal.multiset import Multiset
 from lexground.verification.crosscheck import parts
-from lexground.verification.crosscheck.code import is_library, is_pure, names_in
+from lexground.verification.crosscheck.code import home_of, is_library, is_pure, names_in
 
 _CACHE = type(cache(abs))
 # Equal values of these types are the same value. That is not so of 1, 1.0 and True.
@@ -231,7 +231,7 @@ class Snapshot:
             self._keep(parts.ATTRIBUTES, vars(value), name)
 
     def _namespace(self, value: Any, name: str) -> None:
-        module = value.__module__ if isinstance(value, type) else value.__name__
+        module = home_of(value) if isinstance(value, type) else value.__name__
         if self._is_library(module):
             self._library(value, module)
             return
@@ -243,7 +243,7 @@ class Snapshot:
     def _function(self, function: Any, name: str) -> None:
         self._refer([function.__code__, function.__defaults__, function.__kwdefaults__], name)
         self._keep(parts.CLOSURE, function, name)
-        module = function.__globals__.get("__name__")
+        module = home_of(function)
         if self._is_library(module):
             self._library(function, module)
             return

@@ -1,5 +1,6 @@
 """A proof on every text derives the learner's state, and trusts nothing that it cannot see."""
 
+import inspect
 import logging
 import math
 from collections import Counter, namedtuple
@@ -53,6 +54,12 @@ def test_what_cannot_be_seen_into_is_undecided_and_named(learner, name):
 def test_a_fading_trace_is_refuted_where_it_fades(retention, length):
     failure = every_text(partial(hurried.Fades, retention), "sound", SMALL).failure
     assert len(failure.text) == length
+
+
+def test_a_class_that_names_no_module_is_still_looked_into():
+    names = {"Base": Base, "Multiset": Multiset}
+    exec(inspect.getsource(hurried.CountsOnItsClass), names)
+    assert every_text(names["CountsOnItsClass"], "sound", SMALL).outcome != "proved"
 
 
 def test_shared_state_is_left_as_it_was_found():
