@@ -243,9 +243,8 @@ class Snapshot:
     def _function(self, function: Any, name: str) -> None:
         self._refer([function.__code__, function.__defaults__, function.__kwdefaults__], name)
         self._keep(parts.CLOSURE, function, name)
-        module = home_of(function)
-        if self._is_library(module):
-            self._library(function, module)
+        if self._is_library(home := home_of(function)):
+            self._library(function, home)
             return
         self._keep(parts.ATTRIBUTES, vars(function), name)
         self._keep(parts.GLOBALS, function, name)
