@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from lexground.runtime.deadline import Deadline
 from lexground.runtime.errors import InputError
 from lexground.runtime.turns import Contender, take_turns
-from lexground.solvers.components.search import clause_learning, relaxation
+from lexground.solvers.components.search import clause_learning, relaxation, subset_sums
 from lexground.solvers.components.search.depth_first import Method, Query, Steps, TreeSearch
 from lexground.solvers.components.search.lattice import LatticeSearch
 from lexground.solvers.system import Point, System
@@ -95,6 +95,9 @@ def _by_shape(system: System) -> Iterator[_Entrant]:
     """Give each method that applies a handicap. One that is slow to load starts later."""
     if not system.equations:
         yield _Entrant(TreeSearch, _SUITED, 0)
+        return
+    if subset_sums.suits(system):
+        yield _Entrant(subset_sums.SubsetSums, _SUITED, 0)
         return
     size = sum([len(equation.columns) for equation in system.equations])
     largest = max(*system.upper, *(abs(a) for e in system.equations for a in e.coefficients))

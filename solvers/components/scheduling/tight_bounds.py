@@ -10,6 +10,7 @@ from lexground.solvers.components.listing import every_solution, extremes, is_ti
 from lexground.solvers.components.propagation import Box
 from lexground.solvers.components.reduction import Part
 from lexground.solvers.components.scheduling.race import Race
+from lexground.solvers.components.search import subset_sums
 from lexground.solvers.components.search.depth_first import Query, Steps
 from lexground.solvers.system import Point
 
@@ -64,6 +65,10 @@ class PartSearch:
 
     def tighten(self, wanted: Sequence[int]) -> None:
         """Make the wanted columns' bounds tight, by asking for solutions beyond those seen."""
+        if not self.complete and subset_sums.suits(self.part.system):
+            sums = subset_sums.SubsetSums(self.part.system, self._deadline)
+            self.lower, self.upper = sums.extremes()
+            return
         if not self.complete and (joined := join(Box(self.part.system, self._deadline), {})):
             self.lower, self.upper = joined.extremes()
             return

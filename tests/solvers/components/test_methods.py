@@ -22,7 +22,7 @@ from lexground.solvers.components.counting.join import join
 from lexground.solvers.components.listing import extremes
 from lexground.solvers.components.propagation import Box
 from lexground.solvers.components.reduction import reduce
-from lexground.solvers.components.search import lattice, linear_arithmetic
+from lexground.solvers.components.search import lattice, linear_arithmetic, subset_sums
 from lexground.solvers.components.search.clause_learning import ClauseLearning
 from lexground.solvers.components.search.depth_first import Query, TreeSearch, finish
 from lexground.solvers.components.search.lattice import LatticeSearch, integer_solutions
@@ -218,6 +218,15 @@ def test_one_equation_is_drawn_uniformly(draw, coefficients, upper):
     terms = list(zip(coefficients, upper, strict=True))
     expected = solutions(system_of([coefficients], [6], upper))
     assert_uniform(lambda rng: tuple(draw(terms, 6, rng, NEVER)), expected)
+
+
+def test_subset_sums_find_each_solution_and_the_extremes():
+    systems = [s for s in connected_systems(1000) if subset_sums.suits(s)]
+    assert len(systems) > 50
+    assert_complete(subset_sums.SubsetSums, systems)
+    for system in systems:
+        if expected := solutions(system):
+            assert subset_sums.SubsetSums(system, NEVER).extremes() == extremes(expected), system
 
 
 def test_a_kept_series_serves_only_the_totals_that_it_fits():
