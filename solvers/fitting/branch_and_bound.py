@@ -9,23 +9,24 @@ import heapq
 from collections.abc import Generator, Iterator
 from functools import cached_property
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
 from lexground.runtime.arrays import Floats, Ints
 from lexground.runtime.deadline import Deadline
+from lexground.solvers.fitting.branching import Part, PseudoCosts
 from lexground.solvers.fitting.descent import descend, relax
 from lexground.solvers.fitting.reduced_costs import DualBound, Narrowed, undominated
 from lexground.solvers.fitting.regression import MAX_MAGNITUDE, Region, Regression
 from lexground.solvers.fitting.simplex import Simplex
 
-_INTEGRAL = 1e-6
 # With more coefficients than this, narrowing a node again gains more than a warm start.
 _LARGE = 15_000
 _ROUGH_STEPS = 200
 _SHRUNK = 0.7
 
-Node = tuple[Ints, int, list[Region]]
+Node = tuple[Ints, int, list[Part]]
 
 
 class BranchAndBound:
@@ -39,7 +40,7 @@ class BranchAndBound:
         self.problem, self.point, self.bound = problem, point, bound
         self.cost = problem.cost(point)
         self.frontier: list[Region] = []
-        self._deadline = deadline
+        self._deadline, self._branching = deadline, PseudoCosts(problem)
 
     @cached_property
     def _simplex(self) -> Simplex:
@@ -54,35 +55,35 @@ class BranchAndBound:
     def minimise(self, ceiling: int = MAX_MAGNITUDE) -> Iterator[None]:
         """Improve the point and the bound until they meet, or the bound passes the ceiling."""
         order = count(step=-1)
-        frontier = [(self.bound, next(order), self.problem.box)]
+        frontier = [(self.bound, next(order), Part(self.problem.box))]
         while frontier and frontier[0][0] < min(self.cost, ceiling + 1):
-            self.bound, _, box = heapq.heappop(frontier)
-            point, bound, parts = yield from self._expand(box, min(self.cost, ceiling))
+            self.bound, _, part = heapq.heappop(frontier)
+            point, bound, parts = yield from self._expand(part, min(self.cost, ceiling))
             if (cost := self.problem.cost(point)) < self.cost:
                 self.point, self.cost = point, cost
             for part in parts:
                 heapq.heappush(frontier, (max(bound, self.bound), next(order), part))
         self.bound = min(self.cost, ceiling + 1)
-        self.frontier = [box for bound, _, box in frontier if bound == self.cost]
+        self.frontier = [part.box for bound, _, part in frontier if bound == self.cost]
 
     def hull(self, boxes: list[Region], ceiling: int) -> Generator[None, None, Region]:
         """Return one box that holds each point of these that costs no more than the ceiling."""
         lower = upper = self.point
-        boxes = list(boxes)
-        while boxes:
-            box = boxes.pop()
-            if (box.lower < lower).any() or (box.upper > upper).any():
-                point, _, parts = yield from self._expand(box, ceiling, tight=True)
+        stack = list(map(Part, boxes))
+        while stack:
+            part = stack.pop()
+            if (part.box.lower < lower).any() or (part.box.upper > upper).any():
+                point, _, parts = yield from self._expand(part, ceiling, tight=True)
                 if self.problem.cost(point) > ceiling:
-                    boxes += parts
+                    stack += parts
                     continue
-                for part in parts:
-                    lower, upper = np.minimum(lower, part.lower), np.maximum(upper, part.upper)
+                for box, _ in parts:
+                    lower, upper = np.minimum(lower, box.lower), np.maximum(upper, box.upper)
         return Region(lower.copy(), upper.copy())
 
     def rival(self, box: Region, ceiling: int) -> Generator[None, None, Ints | None]:
         """Return a point of the box that costs no more than the ceiling, or None if none does."""
-        stack = [box]
+        stack = [Part(box)]
         while stack:
             point, _, parts = yield from self._expand(stack.pop(), ceiling)
             if self.problem.cost(point) <= ceiling:
@@ -91,7 +92,7 @@ class BranchAndBound:
         return None
 
     def _expand(
-        self, box: Region, ceiling: int, *, tight: bool = False
+        self, part: Part, ceiling: int, *, tight: bool = False
     ) -> Generator[None, None, Node]:
         """Return a good point of the box, a bound on the box, and the parts left to search.
 
@@ -99,29 +100,40 @@ class BranchAndBound:
         the same slack of the box's cheapest as the ceiling is of the best. Making them `tight`
         takes longer.
         """
+        box = part.box
         if (box.lower == box.upper).all():
             cost = self.problem.cost(box.lower)
-            return box.lower.copy(), cost, [box] if cost <= ceiling else []
+            return box.lower.copy(), cost, [Part(box)] if cost <= ceiling else []
         if len(self.problem.columns) > _LARGE:
-            return (yield from self._narrowed(box, ceiling, tight))
+            return (yield from self._narrowed(part, ceiling, tight))
         real, multipliers = yield from self._simplex.solve(box, ceiling, self._deadline)
-        point, bound, kept = _bounded(self.problem, box, real, multipliers, ceiling, self._deadline)
-        return point, bound, [] if kept is None else _split(self.problem, kept, real.clip(*kept))
+        point, bound, value, kept = _bounded(
+            self.problem, box, real, multipliers, ceiling, self._deadline
+        )
+        self._branching.learn(part.cut, value)
+        if kept is None:
+            return point, bound, []
+        return point, bound, self._branching.split(kept, real.clip(*kept), value)
 
-    def _narrowed(self, box: Region, ceiling: int, tight: bool) -> Generator[None, None, Node]:
+    def _narrowed(self, part: Part, ceiling: int, tight: bool) -> Generator[None, None, Node]:
         slack, deadline = max(0, ceiling - self.cost), self._deadline
-        left = undominated(self._root.within(box), slack, deadline)
+        left = undominated(self._root.within(part.box), slack, deadline)
         problem, room = left.problem, ceiling - left.constant
         start = left.point, left.multipliers
         real, multipliers = relax(problem, problem.box, start, _ROUGH_STEPS, deadline)
-        point, bound, kept = _bounded(problem, problem.box, real, multipliers, room, deadline)
+        point, bound, value, kept = _bounded(
+            problem, problem.box, real, multipliers, room, deadline
+        )
+        self._branching.learn(part.cut, left.constant + value)
         yield
         if kept is None:
             return left.whole(point), left.constant + bound, []
         rest = left._replace(point=point, multipliers=multipliers).within(kept)
         if len(rest.problem.columns) <= _SHRUNK * len(self.problem.columns):
             return (yield from self._solved(rest, ceiling, slack, tight))
-        parts = [Region(*map(left.whole, part)) for part in _split(problem, kept, real.clip(*kept))]
+        whole = left.base.astype(float)
+        whole[left.unknowns] += real.clip(*kept)
+        parts = self._branching.split(Region(*map(left.whole, kept)), whole, left.constant + value)
         return left.whole(point), left.constant + bound, parts
 
     def _solved(
@@ -141,7 +153,16 @@ class BranchAndBound:
         for places, tree in trees if tight else ():
             boxes = [tree.problem.box] if slack else tree.frontier
             lower[places], upper[places] = yield from tree.hull(boxes, tree.cost + slack)
-        return left.whole(point), total, [Region(left.whole(lower), left.whole(upper))]
+        return left.whole(point), total, [Part(Region(left.whole(lower), left.whole(upper)))]
+
+
+class _Bounded(NamedTuple):
+    """A good point, an exact bound, its value before rounding, and what is within the ceiling."""
+
+    point: Ints
+    bound: int
+    value: float
+    kept: Region | None
 
 
 def _bounded(
@@ -151,28 +172,14 @@ def _bounded(
     multipliers: Floats,
     ceiling: int,
     deadline: Deadline,
-) -> tuple[Ints, int, Region | None]:
-    """Return a good point, an exact bound, and what of the box is no dearer than the ceiling."""
+) -> _Bounded:
     certificate = DualBound.of(problem, multipliers)
     floor, point = certificate.floor(box), np.rint(real).astype(np.int64)
-    bound = -(-floor // certificate.scale)
+    bound, value = -(-floor // certificate.scale), floor / certificate.scale
     if bound > ceiling:
-        return point, bound, None
+        return _Bounded(point, bound, value, None)
     box = certificate.tighten(box, ceiling * certificate.scale - floor)
     point = point.clip(*box)
     if problem.cost(point) > bound:
         point = descend(problem, point, box, deadline)
-    return point, bound, box
-
-
-def _split(problem: Regression, box: Region, real: Floats) -> list[Region]:
-    """Cut the box at the fractional unknown that weighs most. The nearer part comes last."""
-    doubt = abs(real - np.rint(real))
-    score = doubt * (problem.reach + 1) if doubt.max() > _INTEGRAL else box.upper - box.lower
-    unknown = int(score.argmax())
-    least, most = box.lower[unknown], box.upper[unknown]
-    if least == most:
-        return [box]
-    cut = min(int(real[unknown]), most - 1) if doubt.max() > _INTEGRAL else (least + most) // 2
-    parts = [box.narrowed(unknown, least, cut), box.narrowed(unknown, cut + 1, most)]
-    return parts if real[unknown] > cut + 0.5 else parts[::-1]
+    return _Bounded(point, bound, value, box)
