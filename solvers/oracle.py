@@ -1,6 +1,7 @@
 """The oracle: from a corpus to its class of maps, and to the conflicts that empty it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -40,7 +41,10 @@ def equivalence_class(
     explain: bool = True,
     backend: str = "default",
 ) -> EquivalenceClass:
-    """Return what can be proved by the deadline. Without `explain`, conflicts have no lines."""
+    """Return what can be proved by the deadline.
+
+    Without `explain`, conflicts have no lines, and the factoring keeps its refutations for later.
+    """
     if corpus.scene and corpus.uncertain:
         raise InputError(f"{corpus.name} has candidate meanings, which cannot be scenes as well")
     engine: Engine = partial(_attempt, _engine(backend))
@@ -50,6 +54,15 @@ def equivalence_class(
     if "nonempty" in prior.assume and not corpus.sememes:
         raise CannotAssume(f"cannot assume nonempty: {corpus.name} has no sememe at all")
     check_size(corpus, MOST_PAIRS if backend == "default" else _MOST_PLAIN_PAIRS)
+    found = _solved(engine, corpus, prior, goal, explain, deadline)
+    if found.feasible:
+        found.values_at(found.first)
+    return found
+
+
+def _solved(
+    engine: Engine, corpus: Corpus, prior: Prior, goal: Goal, explain: bool, deadline: Deadline
+) -> EquivalenceClass:
     factoring = engine(corpus, prior, goal, deadline)
 
     # Sememes that fail together, or under a prior, may hide some that fail by the data alone.
@@ -64,10 +77,10 @@ def equivalence_class(
         factoring = engine(corpus, prior, goal, deadline.share(_FOR_ONE_OF_SEVERAL))
     refuted += [(corpus, refutation, bool(prior)) for refutation in factoring.refutations]
 
-    found = EquivalenceClass(corpus, prior, factoring, _conflicts(refuted, explain, deadline))
-    if found.feasible:
-        found.values_at(found.first)
-    return found
+    if explain:
+        # A refutation keeps the presolve's indexes alive, and they are as large as the corpus.
+        factoring = replace(factoring, refutations=())
+    return EquivalenceClass(corpus, prior, factoring, _conflicts(refuted, explain, deadline))
 
 
 def _engine(backend: str) -> Engine:

@@ -12,7 +12,7 @@ from lexground.runtime.deadline import Cause, Deadline
 from lexground.runtime.errors import InvariantError
 from lexground.solvers.fitting.component import RegressionSearch
 from lexground.solvers.fitting.known import KnownCounts
-from lexground.solvers.fitting.pairs import PairRegression, Pairs
+from lexground.solvers.fitting.pairs import Block, Pairs
 from lexground.solvers.fitting.patience import finish
 from lexground.solvers.fitting.reduced_costs import Narrowed, narrow
 from lexground.solvers.fitting.regression import Region, totals
@@ -97,14 +97,14 @@ def best_fit(
     return Best(X, costs, bounds, cause, pairs, Span(hulls, enclosed[pairs.sememe_twin]))
 
 
-def _narrow(pairs: Pairs, deadline: Deadline) -> Iterator[tuple[PairRegression, Narrowed]]:
+def _narrow(pairs: Pairs, deadline: Deadline) -> Iterator[tuple[Block, Narrowed]]:
     """Yield each block that is reached in time, with most of its unknowns fixed."""
     for done, sememes in enumerate(pairs.blocks):
         if deadline.expired:
             return
-        block = pairs.encode(sememes)
+        block, problem = pairs.encode(sememes)
         fair = deadline.remaining / (len(pairs.blocks) - done)
-        yield block, narrow(block.problem, deadline.within(max(fair, _LEAST_BLOCK_SECONDS)))
+        yield block, narrow(problem, deadline.within(max(fair, _LEAST_BLOCK_SECONDS)))
 
 
 def _search(

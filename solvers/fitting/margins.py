@@ -149,9 +149,9 @@ def _widened(best: Best, level: int, deadline: Deadline) -> Span:
     for sememes in pairs.blocks:
         sememes = sememes[best.span.enclosed[sememes]]
         if len(sememes) and not deadline.expired:
-            block = pairs.encode(sememes, level)
+            block, problem = pairs.encode(sememes, level)
             point = entries(added, block.morpheme, block.sememe)
-            narrowed.append((block, narrow(block.problem, deadline, point, level)))
+            narrowed.append((block, narrow(problem, deadline, point, level)))
             enclosed[sememes] = True
     return Span(narrowed, enclosed[pairs.sememe_twin])
 

@@ -20,13 +20,12 @@ MAX_PAIRS = 10**8
 _BLOCK_PAIRS = 1 << 19
 
 
-class PairRegression(NamedTuple):
-    """Unknown u counts `sememe[u]` in `morpheme[u]`.
+class Block(NamedTuple):
+    """Unknown u of a regression counts `sememe[u]` in `morpheme[u]`.
 
     On its block of sememes, a map costs `constant` more than its point.
     """
 
-    problem: Regression
     morpheme: Ints
     sememe: Ints
     constant: int
@@ -81,17 +80,16 @@ class Pairs:
         for each other. A morpheme that is not known and never meets z is left out even if it is
         rare: z is then no better for it than a sememe that the corpus lacks.
         """
-        # One more than the tokens inside, so that a pair with none can be stored.
         inside = self._by_sememe[sememes].sign() @ self._A
+        inside.data = (self.frequency[inside.indices] - 2 * inside.data <= slack).astype(np.int64)
+        inside.eliminate_zeros()
         rare = np.flatnonzero((self.frequency <= slack) & self.known.morphemes)
-        free = self.known.room(rare, sememes)
-        inside = (inside + (inside + free).sign()).sorted_indices().tocoo()
-        likely = self.frequency[inside.col] - 2 * (inside.data - 1) <= slack
-        place, morpheme = inside.row[likely], inside.col[likely].astype(np.int64)
+        likely = (inside + self.known.room(rare, sememes)).sorted_indices().tocoo()
+        place, morpheme = likely.row, likely.col.astype(np.int64)
         most = self.known.most_added(morpheme, sememes[place])
         return place[most > 0], morpheme[most > 0], most[most > 0]
 
-    def encode(self, sememes: Ints, slack: int = 0) -> PairRegression:
+    def encode(self, sememes: Ints, slack: int = 0) -> tuple[Block, Regression]:
         """Return a regression that holds the maps within `slack` of the best, on these sememes.
 
         It has a row for each line with one of them. A line without z pays for every z that it is
@@ -119,9 +117,9 @@ class Pairs:
         upper = np.minimum(upper + np.where(heard, slack // np.maximum(heard, 1), 1), most)
         problem = Regression(starts, columns, coefficients, target, weight, slope, upper)
         unsupplied = int(targets.data[lengths == 0].sum())
-        return PairRegression(problem, morpheme, sememes[place], unsupplied)
+        return Block(morpheme, sememes[place], unsupplied), problem
 
-    def matrix(self, parts: list[tuple[PairRegression, Ints]]) -> csr_array:
+    def matrix(self, parts: list[tuple[Block, Ints]]) -> csr_array:
         """Return the X that is made of a point of each regression."""
         none = np.zeros((3, 0), dtype=np.int64)
         chosen = (np.array([x, r.morpheme, r.sememe])[:, x > 0] for r, x in parts)

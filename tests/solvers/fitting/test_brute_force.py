@@ -62,7 +62,7 @@ def test_fit_equals_brute_force(block, monkeypatch):
 def test_a_long_line_is_one_small_problem():
     corpus = Corpus.from_pairs([([f"w{i}" for i in range(3000)], [f"s{i}" for i in range(3000)])])
     encoder = pairs.Pairs(corpus.A, corpus.B, KnownCounts.of(Lexicon.of({}), corpus))
-    assert [len(encoder.encode(block).problem) for block in encoder.blocks] == [1]
+    assert [len(encoder.encode(block)[1]) for block in encoder.blocks] == [1]
     result = fit(corpus, timeout=None)
     assert (result.cost, len(result.tied)) == (0, 3000)
 
