@@ -2,6 +2,7 @@
 
 A page's blocks run in order, in one folder that holds a copy of `examples/`. In expected output,
 `...` stands for any text. A command that does not exit 0 is followed by a line `[exit N]`.
+Blocks marked `console shared` run beside the real corpora, with the other figures.
 """
 
 import doctest
@@ -16,11 +17,12 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r"^```(console|pycon)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-PAGES = [
-    page
-    for page in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-    if BLOCK.search(page.read_text(encoding="utf-8"))
-]
+SHARED_BLOCK = re.compile(r"^```console shared\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+
+
+def pages_with(block):
+    pages = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+    return [page for page in pages if block.search(page.read_text(encoding="utf-8"))]
 
 
 def run_console(block):
@@ -42,7 +44,7 @@ def run_console(block):
         assert matches, f"$ {command}\n{printed}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", pages_with(BLOCK), ids=lambda page: page.name)
 def test_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
@@ -55,3 +57,13 @@ def test_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
             runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
             assert runner.run(test, clear_globs=False).failed == 0
             names = test.globs
+
+
+@pytest.mark.figures
+@pytest.mark.parametrize("page", pages_with(SHARED_BLOCK), ids=lambda page: page.name)
+def test_examples_on_real_data_print_what_the_page_shows(page, shared, tmp_path, monkeypatch):
+    for corpus in shared.iterdir():
+        (tmp_path / corpus.name).symlink_to(corpus)
+    monkeypatch.chdir(tmp_path)
+    for block in SHARED_BLOCK.findall(page.read_text(encoding="utf-8")):
+        run_console(block)

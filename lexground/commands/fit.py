@@ -101,7 +101,7 @@ def _on_meanings(result: Fit) -> Iterator[str]:
         others = ", and so do other maps" if result.tied else ""
         yield f"Optimal{_premises(result)}: this map fits every {noun} exactly{others}."
     elif result.unit == "lines":
-        claim = f"a map fits once {cost} of {data} {'is' if result.cost == 1 else 'are'} set aside"
+        claim = f"a map fits once {cost} of {data} {'is' if result.cost == 1 else 'are'} left out"
         yield from _claim(result, claim)
         yield "Another choice of as many lines may do as well, with another map."
     else:
@@ -210,10 +210,8 @@ def _misfits(result: Fit) -> Table[int]:
             "": Keywords([_FAILED.label]),
         }
 
-    verb = "Set aside" if result.unit == "lines" else "The map fails"
-    title = (
-        f"{verb} {plural(len(result.misfits), datum_noun(result.corpus))}, most suspicious first"
-    )
+    failed = plural(len(result.misfits), datum_noun(result.corpus))
+    title = f"The map fails {failed}, most suspicious first"
     line = *DATUM, "\n  the map {the map}"
     return Table(title, range(len(result.misfits)), row, most=_SHOWN, line=line)
 

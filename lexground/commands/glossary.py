@@ -11,7 +11,7 @@ GLOSSARY = {
     "datum": "One sentence with its meaning, scene or candidates: usually a line of the file.",
     "sememes covered": "Those that the answer speaks of. The others are ignored or in conflict.",
     "in conflict": "Said of a sememe for which no map fits all the lines.",
-    "set aside": "Left out of the answer, which says nothing of it.",
+    "set aside": "Said of a sememe that the answer leaves out, being ignored or in conflict.",
     "undecided": "The search stopped early, so nothing is claimed either way.",
     "scene": "What was in view. The sentence means some part of it.",
     "candidate": "One of several meanings, of which the sentence has one.",

@@ -189,7 +189,7 @@ def _verdict(result: Prediction) -> Iterator[str]:
 
 def _how_many(result: ScoredItems, scope: str) -> str:
     tally, empty = result.tally, sum(item.meaning == EMPTY for item in result.items)
-    blank = f", {empty:,} of them as meaning nothing" if empty else ""
+    blank = f" ({empty:,} of them as meaning nothing)" if empty else ""
     return f"Determined: {out_of(tally.determined, tally.total)} test sentences{blank}{scope}."
 
 
