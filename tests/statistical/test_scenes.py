@@ -91,5 +91,6 @@ def test_the_headline_says_that_it_is_a_guess(cli):
     assert hurried.exit == 3 and "cut short" in hurried.out.splitlines()[0]
 
 
+@pytest.mark.figures
 def test_rollins(shared):
-    assert scenes.score(*scenes.rollins())[2] >= 0.45
+    assert round(scenes.score(*scenes.rollins())[2], 2) == 0.49

@@ -109,10 +109,11 @@ def test_a_gap_is_undecided(cli):
     assert run.out.startswith("Best found, not proved optimal")
 
 
+@pytest.mark.figures
 def test_geoquery(shared):
     result, f_score = accuracy.geoquery()
     assert result.cost == result.lower_bound == 568
-    assert f_score >= 0.87
+    assert round(f_score, 2) == 0.87
 
 
 @pytest.mark.figures
