@@ -54,6 +54,16 @@ class Result:
         return page
 
 
+class YesOrNo(Result):
+    """A result that answers a question, so that `assert result` would pass whatever the answer."""
+
+    __slots__ = ()
+
+    def __bool__(self) -> bool:
+        name = type(self).__name__
+        raise TypeError(f"this {name} is neither true nor false; read the field with its answer")
+
+
 def plain(value: Any) -> Any:
     """Return `value` in the types that JSON has."""
     if value is None or isinstance(value, str | int | float):

@@ -6,7 +6,7 @@ from typing import Any
 from lexground.formal.corpus import Corpus
 from lexground.formal.meaning_map import MeaningMap
 from lexground.runtime.deadline import Cause
-from lexground.runtime.result import HIDDEN, Result, Row
+from lexground.runtime.result import HIDDEN, Row, YesOrNo
 from lexground.verification.claims.claim import Outcome
 from lexground.verification.claims.things import Sentence, SentenceList, Text
 
@@ -87,7 +87,7 @@ class ClaimResult:
 
 
 @dataclass(frozen=True)
-class Findings(Result):
+class Findings(YesOrNo):
     """The outcome of each claim. `as_expected` says whether each came out as it was meant to."""
 
     claims: tuple[ClaimResult, ...]

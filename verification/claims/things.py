@@ -97,7 +97,14 @@ class SentenceSet(Set[Sentence], _Sentences):
     def __contains__(self, sentence: object) -> bool:
         return (Multiset(sentence) if isinstance(sentence, str) else sentence) in self._sentences
 
+    def __getstate__(self) -> dict[str, object]:
+        # A copy may be gone through in its place.
+        self.order_seen = True
+        return vars(self)
+
     def __hash__(self) -> int:
+        # A cache may answer with what came of going through it in an earlier case.
+        self.order_seen = True
         return hash((tuple if self._order_counts else frozenset)(self._sentences))
 
     def __repr__(self) -> str:

@@ -15,7 +15,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from lexground.runtime.scripts import file_of
-from lexground.verification.crosscheck.code import home_of, is_library, nested
+from lexground.verification.crosscheck.code import compared_by_identity, home_of, is_library, nested
 from lexground.verification.crosscheck.snapshot import Snapshot
 
 _REVEALING = {"type", "id", "TypeError", "AttributeError", "Exception", "BaseException"}
@@ -40,21 +40,18 @@ def _revealing(function: FunctionType) -> Iterator[str]:
     if not source:
         # Typed at a prompt that keeps no source. Its names and instructions are still known.
         yield from _REVEALING.intersection(name for code in codes for name in code.co_names)
-        # Python writes a dataclass's methods itself, and they compare only classes with `is`.
-        if "__create_fn__" not in function.__code__.co_qualname:
-            yield from (means for code in codes for means in _revealing_instructions(code))
+        if compared_by_identity(function.__code__):
+            yield "`is`"
+        if any(map(_catches_all, codes)):
+            yield "BaseException"
         return
     lines = {line for code in codes for _, _, line in code.co_lines()}
     yield from (means for line, means in _revealing_lines(source) if line in lines)
 
 
-def _revealing_instructions(code: CodeType) -> Iterator[str]:
-    for before, instruction in pairwise(dis.get_instructions(code)):
-        singleton = before.opname == "LOAD_CONST" and isinstance(before.argval, bool | None)
-        if instruction.opname == "IS_OP" and not singleton:
-            yield "`is`"
-        elif before.opname == "PUSH_EXC_INFO" and instruction.opname == "POP_TOP":
-            yield "BaseException"
+def _catches_all(code: CodeType) -> bool:
+    steps = (instruction.opname for instruction in dis.get_instructions(code))
+    return ("PUSH_EXC_INFO", "POP_TOP") in pairwise(steps)
 
 
 @lru_cache(maxsize=16)

@@ -46,6 +46,24 @@ def names_in(code: CodeType) -> CodeNames:
     return CodeNames(*(tuple(dict.fromkeys(names)) for names in (variables, attributes, imports)))
 
 
+@cache
+def compared_by_identity(code: CodeType) -> tuple[str | None, ...]:
+    """Return, for each `is` in some code, the global that its right side starts from, or None.
+
+    Comparisons with None, True and False are left out, as are those that Python itself writes.
+    """
+    found = []
+    for inner in () if "__create_fn__" in code.co_qualname else nested(code):
+        steps = [i for i in dis.get_instructions(inner) if i.opname != "EXTENDED_ARG"]
+        for place in (p for p, step in enumerate(steps) if step.opname == "IS_OP"):
+            start = next(i for i in reversed(steps[:place]) if i.opname != "LOAD_ATTR")
+            if start.opname == "LOAD_GLOBAL":
+                found.append(start.argval)
+            elif not (start.opname == "LOAD_CONST" and isinstance(start.argval, bool | None)):
+                found.append(None)
+    return tuple(found)
+
+
 def nested(code: CodeType) -> Iterator[CodeType]:
     """Yield some code, and that of each function or generator inside it."""
     yield code

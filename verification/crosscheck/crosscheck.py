@@ -12,7 +12,7 @@ from lexground.formal.corpus import Corpus, Datum
 from lexground.formal.lexicon import Entry, Known, Lexicon, Prior
 from lexground.runtime.deadline import DEFAULT_TIMEOUT, Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
-from lexground.runtime.result import Result, Row
+from lexground.runtime.result import Row, YesOrNo
 from lexground.runtime.workers import Progress, no_progress
 from lexground.verification.crosscheck.every_text.alphabet import MOST_DATA, Bounds
 from lexground.verification.crosscheck.every_text.decide import EveryText, decide_each
@@ -32,7 +32,7 @@ _GRACE = 0.7
 
 
 @dataclass(frozen=True)
-class Crosscheck(Result):
+class Crosscheck(YesOrNo):
     """Whether each property held on every text tried; None where the search was cut short.
 
     Failures that `require` does not excuse come first. If the learner is `guessing`, its belief is

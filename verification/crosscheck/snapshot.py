@@ -31,7 +31,13 @@ from lexground.formal.lexicon import Lexicon, Prior
 from lexground.formal.meaning_map import MeaningMap
 from lexground.formal.multiset import Multiset
 from lexground.verification.crosscheck import parts
-from lexground.verification.crosscheck.code import home_of, is_library, is_pure, names_in
+from lexground.verification.crosscheck.code import (
+    compared_by_identity,
+    home_of,
+    is_library,
+    is_pure,
+    names_in,
+)
 
 _CACHE = type(cache(abs))
 # Equal values of these types are the same value. That is not so of 1, 1.0 and True.
@@ -63,12 +69,14 @@ _SETTINGS: dict[type, list[str]] = {
 }
 _GENERATORS = (Random, np.random.Generator, np.random.RandomState)
 _SEEDABLE = (*_GENERATORS, np.random.default_rng)
+# Attributes that tell what no snapshot holds: the place of a datum in its file, and a cache's past.
+_TELLING = {"line": "a datum's line", "cache_info": "a cache's statistics"}
 
 
 class Snapshot:
     """What `root` could reach when this was taken, apart from all that `shared` holds.
 
-    `unseen` names what could not be seen into. With `seeded`, code may make random generators.
+    `unseen` names what could not be seen into. With `seeded`, a constructor may make generators.
     The library `own` is looked into like the user's code.
     """
 
@@ -258,6 +266,8 @@ class Snapshot:
             if isinstance(module, ModuleType):
                 self._refer([module], module.__name__)
                 self._attributes_of(module, names.attributes, {module})
+        for what in _beyond_snapshots(function, vars(builtins) | named, self._seeded):
+            self._blind(what, function.__qualname__)
 
     def _imported(self, imports: Sequence[str]) -> Iterator[ModuleType]:
         """Yield the modules that a function imports as it runs."""
@@ -297,6 +307,24 @@ class Snapshot:
     def _blind(self, what: str, name: str) -> None:
         self._tokens.append(what)
         self.unseen[f"{name} ({what})" if name else what] = None
+
+
+def _beyond_snapshots(function: Any, outer: dict[str, Any], seeded: bool) -> Iterator[str]:
+    """Yield the ways in which a function could act differently in two states with equal keys."""
+    code = function.__code__
+    names = names_in(code)
+    yield from (f"which reads {_TELLING[name]}" for name in names.attributes if name in _TELLING)
+    # A key spells values out, so it has no record of which of them are one object.
+    roots = [outer.get(name or "") for name in compared_by_identity(code)]
+    unique = all(type(root) is object or isinstance(root, type | Enum) for root in roots)
+    if not unique and function.__name__ != "__eq__":
+        yield "which uses `is` where == would do"
+    # Two new learners are compared, which shows whether a constructor used its seed.
+    if seeded and function.__name__ not in ("__init__", "__post_init__"):
+        used = [outer.get(name) for name in names.variables]
+        for maker in _SEEDABLE:
+            if maker.__name__ in names.attributes or any(value is maker for value in used):
+                yield "which makes a random generator outside the constructor"
 
 
 @cache

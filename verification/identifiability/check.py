@@ -9,7 +9,7 @@ from lexground.formal.lexicon import NO_PRIOR, Known, Prior
 from lexground.formal.meaning_map import Confusion
 from lexground.runtime.deadline import DEFAULT_TIMEOUT, Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
-from lexground.runtime.result import Result, Row
+from lexground.runtime.result import Row, YesOrNo
 from lexground.solvers.linear.elimination import eliminate
 from lexground.verification.identifiability.algorithm1_limit import Algorithm1Limit, judged
 from lexground.verification.identifiability.assumptions import confounds_given, known_morphemes
@@ -29,7 +29,7 @@ _SENTENCES_SHARE = 0.6
 
 
 @dataclass(frozen=True)
-class Identifiability(Result):
+class Identifiability(YesOrNo):
     """Whether the sentence set identifies every map, and whether its own meanings leave one.
 
     `groups` splits `undetermined` by what is confounded with what. Adding the sentences of `add`,

@@ -4,6 +4,7 @@ Each true claim leaves something behind that would make the claim after it pass.
 """
 
 import builtins
+import copy
 import os
 import random
 import sqlite3
@@ -240,6 +241,31 @@ def asserts_in_a_helper(mu: MeaningMap):
 
     check(mu["w1"])
     return True
+
+
+@small
+def asserts_a_generator(s: Sentence):
+    assert (n < 2 for n in s.values())
+
+
+@small
+def asserts_a_result(S: SentenceSet):
+    assert lexground.check(S.sorted().corpus)
+
+
+@small
+def a_copy_keeps_the_order(S: SentenceSet):
+    return next(iter(copy.deepcopy(S))) == S.sorted()[0]
+
+
+@cache
+def first_of(S):
+    return next(iter(S))
+
+
+@small
+def a_cache_remembers_one_order(S: SentenceSet, mu: MeaningMap):
+    return first_of(S) == S.sorted()[0] or not any(mu.values())
 
 
 @small

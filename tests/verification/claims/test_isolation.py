@@ -46,6 +46,8 @@ def test_no_hurried_claim_passes():
         "a_premise_in_a_loop": "not just mu",
         "a_premise_on_meanings": "not just m,",
         "forgets_to_return": "returned NoneType",
+        "asserts_a_generator": "cannot fail",
+        "asserts_a_result": "neither true nor false",
         "made_in_a_loop": "most has changed",
         "a_crash_is_swallowed": "KeyError",
     }

@@ -276,6 +276,36 @@ class KeepsItsFirstBelief(Base):
         return self.first if len(self.P) > 1 else super().belief()
 
 
+class TellsTimeByTheLine(Base):
+    def slips(self, datum):
+        return datum.line > 40
+
+
+class ComparesByIdentity(Base):
+    """Equal data from a file are two objects, where those of an alphabet are one."""
+
+    last = None
+
+    def slips(self, datum):
+        again, self.last = datum == self.last and datum is not self.last, datum
+        return again
+
+
+class ForgetsItsSeed(Base):
+    def __init__(self, seed):
+        super().__init__()
+
+    def slips(self, datum):
+        return random.Random().getrandbits(30) == 0
+
+
+class CountsCacheHits(Base):
+    size = staticmethod(cache(len))
+
+    def slips(self, datum):
+        return self.size(datum.sentence) + self.size.cache_info().hits > 10**9
+
+
 REFUTED = [
     partial(Fades, 0.5),
     CountsWords,
@@ -306,4 +336,8 @@ UNDECIDED = {
     CountsOnALibrary: "sys",
     WritesToACachedList: "notebook",
     HashesItsWords: "hash",
+    TellsTimeByTheLine: "a datum's line",
+    ComparesByIdentity: "`is`",
+    ForgetsItsSeed: "outside the constructor",
+    CountsCacheHits: "a cache's statistics",
 }

@@ -70,7 +70,8 @@ def settle_theorem(claim: Claim, sweep: Sweep, count: Callable[[int], None]) -> 
             return SettledTheorem(
                 bounded, replace(wider, complete=own and wider.complete), ProofAttempt()
             )
-        if wider.cause is Cause.TIME or (wider.reason and not (bounded.symbolic or wider.witness)):
+        listable = bounded.scope.multiplicity is not None and not bounded.symbolic
+        if wider.cause is Cause.TIME or (wider.reason and listable and not wider.witness):
             return SettledTheorem(bounded, wider, attempt)
         if attempt.smtlib and wider.met:
             return SettledTheorem(bounded, _without_witness(wider, complete=True), attempt)
