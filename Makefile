@@ -13,7 +13,7 @@ test: .venv/installed-test
 
 # The accuracy figures that the manual states. They need the real corpora.
 figures: .venv/installed-test
-	$(BIN)/pytest -m figures -n auto --dist worksteal
+	$(BIN)/pytest -m figures -n auto --dist worksteal -rs
 
 # The oldest dependencies that pyproject.toml allows on the oldest Python, then the newest of both.
 OLDEST_PYTHON ?= python3.11

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from lexground.commands.premises import ignoring
 from lexground.reports.cells import Glossed
 from lexground.reports.sections import Cells, Section, Table, Terms
 from lexground.reports.wording import percent
@@ -22,7 +23,8 @@ def verdict(result: Prediction) -> Iterator[str]:
     """Yield how many tokens have a guess, and how often such guesses are right."""
     glosses = [gloss for item in result.items for gloss in item.glosses or ()]
     guessed = len(glosses) - glosses.count(None)
-    yield f"Guessed, not proved: a gloss for {out_of(guessed, len(glosses))} test tokens."
+    scope = ignoring(result.factored.corpus)
+    yield f"Guessed, not proved{scope}: a gloss for {out_of(guessed, len(glosses))} test tokens."
     if (trial := result.held_out) and trial.guessed:
         right = out_of(trial.right, trial.guessed)
         yield f"On training records held out, such guesses were right for {right} tokens."

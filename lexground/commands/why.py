@@ -1,6 +1,7 @@
 """`lexground why`."""
 
 import argparse
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -35,6 +36,8 @@ _ROWS, _COLUMNS = 25, 22
 def configure(parser: argparse.ArgumentParser) -> None:
     add_corpora(parser, corpus="sentences with their meanings")
     parser.add_argument("morpheme", metavar="MORPHEME", help="the morpheme to explain")
+    # A suffix such as -ler is then a value, as a negative number is, and not an unknown option.
+    parser._negative_number_matcher = re.compile("-[^-]")
     parser.add_argument(
         "--not",
         dest="not_",

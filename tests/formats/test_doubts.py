@@ -139,3 +139,14 @@ def test_evolve_covers_little_of_scan(cli, shared):
     scan = shared / "scan" / "tasks_train_addprim_jump.txt"
     run = cli("evolve", scan, "--seeds", "1", "--generations", "1")
     assert "(0.7% of sememe tokens)" in first_line(run)
+
+
+def test_guessed_glosses_say_what_was_ignored(cli):
+    run = cli("predict", TOOLBOX, TOOLBOX, "--fit", "--ignore", "PL")
+    assert "% of sememe tokens (ignoring PL)" in first_line(run)
+
+
+@pytest.mark.parametrize("words", [["-ler"], ["--", "-hi"]])
+def test_why_takes_a_suffix_as_reports_spell_it(cli, words):
+    Path("text.txt").write_text("\\mb ev    -ler -hi\n\\ge house -PL  -PL\n")
+    assert cli("why", "text.txt", *words).out.startswith(f"Forced: {words[-1]} -> {{PL}}")
