@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # An older wheel of Z3 is better than compiling the newest.
 export PIP_PREFER_BINARY := 1
+# setuptools gives the same general advice on every editable install, as a warning.
+INSTALL := PYTHONWARNINGS="ignore:Editable installation" $(BIN)/pip install --quiet --no-compile
 
 .PHONY: demo test figures test-versions lint benchmarks
 
@@ -43,15 +45,15 @@ $(BIN)/pip:
 	$(BIN)/python -m pip install --quiet "pip>=25.1"
 
 .venv/installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --no-compile --editable .
+	$(INSTALL) --editable .
 	touch $@
 
 # Numba has no wheel for some systems. Its tests then skip.
 .venv/installed-test: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --no-compile --editable ".[test]"
-	-$(BIN)/pip install --quiet --no-compile --only-binary numba,llvmlite --editable ".[test,numba]"
+	$(INSTALL) --editable ".[test]"
+	-$(INSTALL) --only-binary numba,llvmlite --editable ".[test,numba]"
 	touch $@
 
 .venv/installed-lint: .venv/installed-test
-	$(BIN)/pip install --quiet --no-compile --group lint
+	$(INSTALL) --group lint
 	touch $@

@@ -9,21 +9,14 @@ from pathlib import Path
 import lexground
 
 ROOT = Path(__file__).resolve().parents[1]
+FOLDERS = ("lexground", "runtime", "formal", "solvers", "nets", "statistical", "verification")
 
 
 def test_the_wheel_lists_every_package():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     folders = (
         marker.parent.relative_to(ROOT).parts
-        for top in (
-            "lexground",
-            "runtime",
-            "formal",
-            "solvers",
-            "nets",
-            "statistical",
-            "verification",
-        )
+        for top in FOLDERS
         for marker in (ROOT / top).rglob("__init__.py")
     )
     found = {".".join(p if p[0] == "lexground" else ("lexground", *p)) for p in folders}
@@ -48,15 +41,7 @@ def test_the_manual_has_no_dead_link():
 def test_no_two_types_share_a_name():
     names = Counter(
         node.name
-        for top in (
-            "lexground",
-            "runtime",
-            "formal",
-            "solvers",
-            "nets",
-            "statistical",
-            "verification",
-        )
+        for top in FOLDERS
         for path in (ROOT / top).rglob("*.py")
         for node in ast.parse(path.read_bytes()).body
         if isinstance(node, ast.ClassDef) and not node.name.startswith("_")

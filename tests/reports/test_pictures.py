@@ -160,7 +160,9 @@ def test_evolve_and_compare_draw_their_results():
 
 
 def test_crosscheck_and_prove_draw_their_outcomes():
-    figure = lexground.crosscheck("algorithm1", PETS, require=["sound"]).plot()
+    figure = lexground.crosscheck(
+        "algorithm1", PETS, require=["sound"], texts=2, morphemes=2, sememes=1
+    ).plot()
     assert "proved" not in names(figure.axes[0].texts)
     assert {"sound", "exact"} <= set(bars(figure.axes[0]))
     findings = lexground.prove(only=["example_2"])
