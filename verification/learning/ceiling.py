@@ -4,6 +4,8 @@ Whether a prefix fixes a morpheme is nearly always settled close to it. Take the
 morphemes near it. If these alone fix it, so does the prefix. If it can vary while all other
 morphemes keep their meanings in one map that fits, the prefix leaves it open. Morphemes are near
 each other if they share a datum or, under `exclusive`, if one's datum shows the other's sememe.
+
+This search serves scenes, candidates and priors. Other corpora take one pass, in `watching.py`.
 """
 
 from bisect import bisect_left
@@ -29,6 +31,7 @@ from lexground.solvers.presolve.equations import encode
 from lexground.solvers.presolve.split import components
 from lexground.verification.learning.runs import ordered
 from lexground.verification.learning.scoring import Ceiling, Truth
+from lexground.verification.learning.watching import first_fixed
 
 # A sentence's free morphemes, and what its candidates leave for them.
 Remainder = tuple[Multiset, tuple[Multiset, ...]]
@@ -71,20 +74,25 @@ class CeilingSearch:
 
     def __call__(self, order: int, deadline: Deadline, progress: Progress = no_progress) -> Ceiling:
         """Return the ceiling of one order. May raise `Undecided`."""
-        text, ceiling = list(ordered(self.corpus, self.seed, order)), {}
+        text, ceiling = ordered(self.corpus, self.seed, order), {}
+        if self.prior or self.corpus.scene or self.corpus.uncertain:
+            lengths = self._searched(list(text), deadline)
+        else:
+            lengths = first_fixed(text, self.mu, set(self.morphemes), deadline)
+        for done, (w, length) in enumerate(lengths, 1):
+            progress(done, len(self.morphemes))
+            if w not in self.unknown:
+                ceiling[w] = length
+        return ceiling
+
+    def _searched(self, text: list[Datum], deadline: Deadline) -> Iterator[tuple[str, int]]:
         known = _within_the_corpus(self.prior.known, self.corpus)
         prefixes = _Prefixes(text, self.mu, known, self.prior.assume, deadline)
         guesses = _guesses(
             text, {w: self.mu[w] for w in prefixes.given}, self.prior.assume, deadline
         )
-        for done, w in enumerate(
-            sorted(self.morphemes, key=lambda w: (guesses.get(w, len(text)), w)), 1
-        ):
-            length = prefixes.settle(w, guesses.get(w, len(text)))
-            progress(done, len(self.morphemes))
-            if w not in self.unknown:
-                ceiling[w] = length
-        return ceiling
+        for w in sorted(self.morphemes, key=lambda w: (guesses.get(w, len(text)), w)):
+            yield w, prefixes.settle(w, guesses.get(w, len(text)))
 
 
 def _within_the_corpus(known: Lexicon, corpus: Corpus) -> dict[str, Entry]:

@@ -54,12 +54,13 @@ def test_the_ceiling_sees_what_propagation_does_not():
     assert learn(Corpus.from_pairs(data)).ceilings == ({"c": 3, "d": 3},)
 
 
-def test_the_ceiling_equals_the_oracle_on_every_prefix_of_a_generated_corpus():
-    corpus = lexground.generate(sentences=50, morphemes=25, sememes=12, length=(2, 4)).corpus
+@pytest.mark.parametrize(("sememes", "length"), [(12, (2, 4)), (2, (3, 6)), (4, (6, 9))])
+def test_the_ceiling_equals_the_oracle_on_every_prefix_of_a_generated_corpus(sememes, length):
+    corpus = lexground.generate(sentences=40, morphemes=25, sememes=sememes, length=length).corpus
     expected = {}
-    for length in range(len(corpus), 0, -1):
-        oracle = equivalence_class(corpus.take(range(length)), Deadline(), goal=Goal.BOUNDS)
-        expected |= {w: length for w, entry in oracle.lexicon.items() if entry.fixed}
+    for heard in range(len(corpus), 0, -1):
+        oracle = equivalence_class(corpus.take(range(heard)), Deadline(), goal=Goal.BOUNDS)
+        expected |= {w: heard for w, entry in oracle.lexicon.items() if entry.fixed}
     assert learn(corpus, "algorithm1").ceilings == (expected,)
 
 
