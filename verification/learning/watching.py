@@ -147,7 +147,7 @@ class _Prefix:
         if len(most) == 1:
             return None
         column, point = {w: j for j, w in enumerate(most)}, [self._mu[w][z] for w in most]
-        equations = {}
+        equations: dict[Equation, None] = {}
         for morphemes, _ in data:
             terms = sorted((column[w], copies) for w, copies in morphemes.items() if w in column)
             columns, coefficients = zip(*terms, strict=True)
