@@ -146,6 +146,9 @@ def _verdict(result: Comparison) -> Iterator[str]:
         return
     if result.verdict != "undecided":
         yield _headline(result)
+    alone = len(result.tied) == 1 < len(result.learners)
+    if alone and result.fit and result.verdict in ("baseline", "tie"):
+        yield f"{result.tied[0]} does clearly lead every other learner."
     mean, regression = (_rounded(baseline.rmse, 3) for baseline in result.baselines)
     floor = result.noise_floor
     noise = "" if floor is None else f"; sampling noise alone would give {floor:.3f}"
@@ -193,6 +196,8 @@ def _headline(result: Comparison) -> str:
             beaten = (
                 f"{others[0].learner if len(others) == 1 else 'every other learner'} and {beaten}"
             )
+        if result.resampled == "items":
+            beaten += " for this one participant" if result.responses else " in this one condition"
         return f"{best.learner} beats {beaten}, with {error}, {basis}."
     if result.verdict == "tie":
         tied = _basis(result, [a for a in result.learners if a.learner in result.tied])

@@ -278,7 +278,8 @@ def _separation(result: Design) -> str:
     size = asked if asked > 1 and asked in result.power else next(enough, max(result.power))
     return (
         f"With {size:,} subjects who learn as {truth} does, this design tells it from a refitted "
-        f"{rival} in {percent(result.power[size])} of simulated experiments."
+        f"{rival} by AIC in {percent(result.power[size])} of simulated experiments; compare names "
+        f"it the winner in {percent(result.winner_power[size])}."
     )
 
 
@@ -295,8 +296,11 @@ def _power(result: Design) -> Iterator[Section]:
         for size in result.power
     ]
     yield Table("Power", rows, heading="", most=None)
-    key = "Power: how often its AIC is lower by more than 6. To be compare's winner takes more."
-    yield Prose([key], joined=True)
+    key = [
+        "Power: how often its AIC is lower by more than 6.",
+        "A winner must also lead steadily from subject to subject, and beat compare's baselines.",
+    ]
+    yield Prose(key, joined=True)
 
 
 def _subjects(result: Design) -> Iterator[str]:

@@ -6,6 +6,7 @@ stimuli are in `words` and `objects`, or in `word1`, `word2`, … and `object1`,
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -125,8 +126,13 @@ def trial_log(text: TextFile, columns: Columns, delimiter: str | None = None) ->
     words, objects = (_stimuli(names[role], cells, lines, text) for role in _STEMS)
     subjects: dict[str, list[LoggedTrial]] = {}
     for subject, rows in _trials(cells, [row for row in range(len(lines)) if words[row]]):
-        phase = _value(cells, rows, "phase")
-        test = phase.casefold() == "test" if phase else bool(_value(cells, rows, "answer"))
+        phase, answer = _value(cells, rows, "phase"), _value(cells, rows, "answer")
+        if phase and answer and phase.casefold() not in ("study", "test"):
+            raise text.error(
+                lines[rows[0]],
+                f"a trial with an answer has the phase {phase!r}; call it study or test",
+            )
+        test = phase.casefold() == "test" if phase else bool(answer)
         shown: Any = next((objects[row] for row in rows if objects[row]), [])
         trial = LoggedTrial(lines[rows[0]], rows, words[rows[0]], shown, test)
         subjects.setdefault(subject, []).append(trial)
@@ -155,13 +161,31 @@ def _stimuli(
 
 def _trials(cells: dict[str, list[str]], rows: list[int]) -> Iterator[tuple[str, list[int]]]:
     """Yield each trial's subject and rows. Neighbours with one number are screens of one trial."""
+    owners = dict(zip(rows, _owners(cells, rows), strict=True))
 
     def trial(row: int) -> tuple[str, object]:
-        subject = _value(cells, [row], "participant") or _value(cells, [row], "subject")
         number = _value(cells, [row], "trial_number")
-        return subject or "", (number, _value(cells, [row], "phase")) if number else row
+        return owners[row], (number, _value(cells, [row], "phase")) if number else row
 
     return ((subject, list(screens)) for (subject, _), screens in groupby(rows, trial))
+
+
+def _owners(cells: dict[str, list[str]], rows: list[int]) -> Iterator[str]:
+    """Yield the name of whoever saw each row.
+
+    `subject` only numbers a list, which several people may have run. jsPsych counts each person's
+    screens afresh, so without a `participant`, someone else begins where that count falls.
+    """
+    runs, last = Counter[str](), dict[str, int]()
+    for row in rows:
+        if participant := _value(cells, [row], "participant"):
+            yield participant
+            continue
+        subject, screen = (_value(cells, [row], name) or "" for name in ("subject", "trial_index"))
+        if re.fullmatch(r"\d{1,9}", screen):
+            runs[subject] += int(screen) < last.get(subject, 0)
+            last[subject] = int(screen)
+        yield f"{subject} (run {runs[subject] + 1})".strip() if runs[subject] else subject
 
 
 def _value(cells: dict[str, list[str]], rows: list[int], column: str) -> str | None:

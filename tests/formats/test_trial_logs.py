@@ -78,6 +78,25 @@ def test_a_response_that_could_mean_anything_is_refused(tmp_path, plugin, respon
         choices(jspsych(tmp_path, plugin, response))
 
 
+@pytest.mark.parametrize("subject", [{"subject": 1}, {}])
+def test_two_people_who_ran_one_list_are_two_in_a_joined_file(tmp_path, subject):
+    rows = []
+    for button in 0, 1:
+        screens = json.loads(jspsych(tmp_path, "html-button-response", button).read_text())
+        rows += [screen | subject | {"trial_index": k} for k, screen in enumerate(screens)]
+    (path := tmp_path / "joined.json").write_text(json.dumps(rows))
+    items = lexground.read_items(path)
+    assert choices(path) == [(None, "B"), (None, "A")]
+    assert len({response.participant for response in items.responses}) == 2
+    assert [len(trials) for trials in items.trials.values()] == [1, 1]
+
+
+def test_a_test_under_another_name_is_not_taken_for_study(tmp_path):
+    (path := tmp_path / "log.csv").write_text(PSYCHOPY.replace("test,1", "pretest,1"), "utf-8")
+    with pytest.raises(lexground.InputError, match=r"line 4: .* phase 'pretest'"):
+        choices(path)
+
+
 def test_a_corpus_may_have_a_column_that_logs_have(tmp_path):
     (path := tmp_path / "c.csv").write_text("trial_type,sentence,meaning\nx,a b,A B\n")
     assert lexground.read(path).source.format == "csv"
