@@ -26,6 +26,8 @@ from lexground.verification.designs.subjects import Subject, Trial, presented, t
 SIZES = (10, 20, 40, 80)
 # The search ends after so many designs, or after a learner has gone through so many sets of trials.
 _MOST_DESIGNS, _MOST_PASSES = 1200, 24_000
+# A small design has few neighbours, so it gets only this many tries for each word that is spoken.
+_DESIGNS_A_TOKEN = 12
 _REFITS, _REFITS_IF_RANDOM = 8, 2
 _ORDERS, _ORDERS_IF_RANDOM = 4, 2
 # With this lead for one subject, the fewest of `SIZES` nearly always tell the learners apart.
@@ -58,13 +60,11 @@ class Separation:
     ) -> Separated:
         """Improve on a design that meets the demands and `works`, until the deadline at most."""
         rng = Random(self.seed)
-        learners = (replace(recipe, deadline=deadline) for recipe in (self.truth, self.rival))
-        contest = Contest(next(learners), next(learners), self.seed)
+        truth, rival = (replace(recipe, deadline=deadline) for recipe in (self.truth, self.rival))
+        contest = Contest(truth, rival, self.seed)
         study = replace(start, foils=foils_for(start, self.choices, rng, self.truth.deadline))
-        allowed, steps = (
-            _imbalance(study, demands),
-            min(_MOST_DESIGNS, _MOST_PASSES // contest.passes),
-        )
+        allowed, tokens = _imbalance(study, demands), sum(map(len, study.spoken))
+        steps = min(_MOST_DESIGNS, _DESIGNS_A_TOKEN * tokens, _MOST_PASSES // contest.passes)
         rounds = _REFITS_IF_RANDOM if self.rival.seeded else _REFITS
         best, widest = study, -1.0
         with suppress(Undecided):
