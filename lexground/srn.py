@@ -28,6 +28,7 @@ from lexground.nets.training import Training, TrainingPlan
 from lexground.runtime.deadline import Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
 from lexground.runtime.result import Result, Row
+from lexground.runtime.threads import one_thread
 from lexground.runtime.workers import Progress, no_progress
 
 __all__ = [
@@ -96,8 +97,9 @@ def train(
     require_targets(episodes, "training")
     epochs = recipe.epochs_for(episodes)
     try:
-        network = recipe.train(episodes, pieces_of(episodes), deadline, progress)
-        accuracy = choose(network, episodes, deadline, adapt=False, seed=seed).accuracy
+        with one_thread():
+            network = recipe.train(episodes, pieces_of(episodes), deadline, progress)
+            accuracy = choose(network, episodes, deadline, adapt=False, seed=seed).accuracy
     except Undecided as error:
         return Training("undecided", recipe.regime, seeds, epochs, cause=error.cause)
     masked, remembers = network.masked, network.memory is not None
@@ -122,7 +124,8 @@ def evaluate(
     """
     deadline, recipe = Deadline.after(timeout), TrainingPlan.of(regime, seeds, epochs, seed)
     require_targets(episodes, "evaluation")
-    return cross_validate(episodes, recipe, adapt, deadline, progress)
+    with one_thread():
+        return cross_validate(episodes, recipe, adapt, deadline, progress)
 
 
 @accepting
@@ -141,7 +144,8 @@ def predict(
     if not episodes:
         raise InputError("there are no commands; prediction needs at least one")
     try:
-        return choose(network, episodes, Deadline.after(timeout), adapt=adapt, seed=seed)
+        with one_thread():
+            return choose(network, episodes, Deadline.after(timeout), adapt=adapt, seed=seed)
     except Undecided as error:
         return Choices("undecided", cause=error.cause)
 
@@ -183,10 +187,11 @@ def reproduce(
     deadline, recipe = Deadline.after(timeout), TrainingPlan.of(Regime.PAPER, seeds, epochs, seed)
     first = second = None
     try:
-        if 1 in simulations:
-            first = simulation_one(recipe, deadline, progress)
-        if 2 in simulations:
-            second = simulation_two(recipe, order, deadline, progress)
+        with one_thread():
+            if 1 in simulations:
+                first = simulation_one(recipe, deadline, progress)
+            if 2 in simulations:
+                second = simulation_two(recipe, order, deadline, progress)
     except Undecided as error:
         return Reproduction("undecided", first, second, error.cause)
     return Reproduction("done", first, second)

@@ -8,6 +8,7 @@ from itertools import islice
 from lexground.formal.corpus import Corpus
 from lexground.formal.interlinear import Record, Unit
 from lexground.formal.lexicon import Lexicon
+from lexground.runtime.threads import one_thread
 from lexground.statistical.glosses.concordance import aligned_glosses
 from lexground.statistical.glosses.glossing import TokenGuess, gloss
 from lexground.statistical.glosses.segmenting import Segmenter
@@ -44,7 +45,8 @@ def guess_glosses(train: Corpus, test: Corpus, known: Lexicon) -> GuessedText:
     asked = test.records or [_as_words(datum.line, datum.sentence, vocabulary) for datum in test]
     cut = list(map(Segmenter(examples).cut, asked))
     allowed = allows(known, train.ignored)
-    found = gloss(examples, [record for record, _ in cut], allowed if known else None)
+    with one_thread():
+        found = gloss(examples, [record for record, _ in cut], allowed if known else None)
 
     def amended(form: str, guess: TokenGuess | None, analysed: bool) -> TokenGuess | None:
         # A word that no one has cut is not a morpheme, however like one it looks.

@@ -18,6 +18,7 @@ from lexground.formal.sequences import Sequences
 from lexground.runtime.arrays import gather, starts_of
 from lexground.runtime.deadline import Deadline, Undecided
 from lexground.runtime.errors import InputError
+from lexground.runtime.threads import one_thread
 from lexground.verification.designs import repair
 from lexground.verification.designs.chosen import Design, design_of, unfinished
 from lexground.verification.designs.defeat import Opponent, sweep_for
@@ -78,7 +79,7 @@ class Lab:
         truth, rival = (learner.given(self.prior, self.deadline) for learner in (truth, rival))
         choices = self.choices or len(blank.objects)
         separation = Separation(truth, rival, choices, self.seed)
-        with sweep_for(truth, rival) as sweep:
+        with one_thread(), sweep_for(truth, rival) as sweep:
             hurry = self.deadline.share(_SHARE_TO_SEARCH)
             improve = partial(separation.search, demands, partial(search.works, demands), hurry)
             ((study, finished),) = sweep.map(improve, [ordinary])
