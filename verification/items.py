@@ -309,6 +309,7 @@ class ScoredItems(Result):
                 row["morphemes"] = " ".join(item.morphemes or ())
                 chances = ("?" if c is None else f"{c:.2f}" for c in item.confidences or ())
                 row["confidences"] = " ".join(chances)
+                row["least confidence"] = min((c or 0 for c in item.confidences or ()), default=1)
             rows.append(row)
         return rows
 

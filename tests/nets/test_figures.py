@@ -1,7 +1,5 @@
 """The manual's figures of accuracy."""
 
-import re
-from pathlib import Path
 from statistics import mean, median
 
 import pytest
@@ -9,18 +7,7 @@ import pytest
 from lexground import srn
 from lexground.nets import evaluation
 from lexground.nets.training import TrainingPlan
-
-
-def manual():
-    return (Path(__file__).parents[2] / "docs" / "network.md").read_text(encoding="utf-8")
-
-
-def rows_of(name):
-    return [line for line in manual().splitlines() if line.startswith(f"| {name} |")]
-
-
-def percentages(text):
-    return [float(figure) / 100 for figure in re.findall(r"([\d.]+)%", text)]
+from tests.manual import lines_of, percentages
 
 
 @pytest.fixture
@@ -42,13 +29,15 @@ def trained_once(monkeypatch):
 @pytest.mark.parametrize("name", ["tangrams", "pentocv", "pentocv_first"])
 def test_people_held_out(shared, trained_once, name):
     episodes = srn.read(shared / "puzzle" / f"{name}.tsv")
-    for row, adapt in zip(rows_of(f"`{name}.tsv`"), (False, True), strict=True):
+    for adapt in False, True:
+        start = f"| `{name}.tsv` | {'Yes' if adapt else 'No'} |"
+        (row,), (stated,) = lines_of("network.md", start), percentages("network.md", start)
         result = srn.evaluate(episodes, adapt=adapt)
-        found = result.accuracy, result.bag_of_words, result.prior_only, result.chance
+        found = result.accuracy, result.bag_of_words
         # Rounding differs between processors, and training magnifies it.
-        assert found == pytest.approx(percentages(row), abs=0.012)
-        assert result.accuracy > result.bag_of_words or "Network" not in row
-        assert result.p_value < 0.05 or "Network" not in row
+        assert found == pytest.approx(stated, abs=0.012)
+        lead = result.accuracy - result.bag_of_words if result.p_value < 0.05 else 0
+        assert lead > 0 if "Network" in row else lead >= 0
 
 
 @pytest.mark.figures
@@ -57,7 +46,7 @@ def test_simulation_one():
     runs = srn.reproduce(simulations=[1]).simulation_1.runs
     assert [run.mastered for run in runs] == [True] * 20
     assert median(run.epochs for run in runs[:10]) < 2_000
-    stated = percentages(re.search("other commands they get.*", manual())[0])
+    (stated,) = percentages("network.md", "On the grammar's 51 other commands")
     unseen = [mean(run.unseen for run in regime) for regime in (runs[:10], runs[10:])]
     assert unseen == pytest.approx(stated, abs=0.04)
 
@@ -66,6 +55,6 @@ def test_simulation_one():
 def test_simulation_two():
     pytest.importorskip("numba", reason="without Numba this takes several minutes")
     for condition in srn.reproduce(simulations=[2]).simulation_2.conditions:
-        (row,) = rows_of(condition.training.capitalize())
+        (stated,) = percentages("network.md", f"| {condition.training.capitalize()} |")
         found = condition.overridden, condition.accuracy
-        assert found == pytest.approx(percentages(row), abs=0.03)
+        assert found == pytest.approx(stated, abs=0.03)

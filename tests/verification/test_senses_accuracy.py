@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks import accuracy
 from lexground import Corpus, read, senses
+from tests.manual import percentages
 
 
 @pytest.mark.parametrize("large", [0, 10**9])
@@ -20,16 +21,10 @@ def test_likeliest_keeps_one_gloss_for_each_morpheme():
 
 
 @pytest.mark.figures
-@pytest.mark.parametrize(
-    ("language", "stated"),
-    [
-        ("lezgi", (0.962, 0.974, 0.881)),
-        ("nyangbo", (0.988, 0.993, 0.875)),
-        ("tsez", (0.99, 0.999, 0.896)),
-    ],
-)
-def test_shuffled_glosses(shared, language, stated):
-    ours, (peer, _) = accuracy.glosses(language)
+@pytest.mark.parametrize("language", ["Lezgi", "Nyangbo", "Tsez"])
+def test_shuffled_glosses(shared, language):
+    _, stated = percentages("senses.md", f"| {language} |")
+    ours, (peer, _) = accuracy.glosses(language.lower())
     assert (*ours, peer) == pytest.approx(stated, abs=0.003)
 
 

@@ -11,10 +11,12 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 
 from benchmarks import glossing
+from benchmarks.peers import perceptron
 from lexground import Corpus, predict, read, write_glossed
 from lexground.formats.interlinear import record
 from lexground.runtime.arrays import starts_of
 from lexground.statistical.glosses import model, trust
+from tests.manual import percentages
 
 
 def text(tiers):
@@ -117,6 +119,13 @@ def test_an_unseen_morpheme_gets_a_guess_only_on_good_grounds():
     assert guesses(train, [("Toka zuno 1984", "")]) == [("stone", None, "1984")]
 
 
+def test_rows_can_be_sorted_by_their_least_sure_guess():
+    train = text([("toka vel", "stone fall")] * 3 + [("vel", "sleep")])
+    result = predict(train, text([("toka vel", ""), ("toka zuno", "")]), fit=True)
+    least = [row["least confidence"] for row in result.rows()]
+    assert least == [result.items[0].confidences[1], 0]
+
+
 def test_guesses_respect_what_is_known_and_ignored():
     train, new = [("ka-mi", "DEF-PL")] * 3 + [("ka", "PST")], [("ka-mi zuno", "")]
     assert guesses(train, new, known={"ka": "PST", "zuno": "bird"}) == [("PST", "PL", "bird")]
@@ -184,15 +193,14 @@ def test_any_text_keeps_its_glosses_when_it_is_filled_in(tmp_path_factory, train
 
 
 @pytest.mark.figures
-@pytest.mark.parametrize(
-    ("name", "published", "stated", "held_out"),
-    [("Lezgi", 0.876, 0.903, 0.877), ("Nyangbo", 0.914, 0.92, 0.925), ("Tsez", 0.92, 0.942, 0.939)],
-)
-def test_accuracy_on_the_shared_task(shared, name, published, stated, held_out):
-    result = predict(glossing.language(name), glossing.held_back(name), fit=True)
-    assert glossing.share(result.gloss_score) > published
-    assert glossing.share(result.gloss_score) == pytest.approx(stated, abs=0.002)
-    assert glossing.share(result.held_out) == pytest.approx(held_out, abs=0.002)
+@pytest.mark.parametrize("name", ["Lezgi", "Nyangbo", "Tsez"])
+def test_accuracy_on_the_shared_task(shared, name):
+    (*stated, published), _ = percentages("senses.md", f"| {name} |")
+    train, test = glossing.language(name), glossing.held_back(name)
+    result = predict(train, test, fit=True)
+    found = [*map(glossing.share, (result.gloss_score, result.held_out))]
+    found.append(perceptron.accuracy(train.records, test.records))
+    assert found == pytest.approx(stated, abs=0.002) and found[0] > published
     confidence, precision = glossing.calibration(result)
     assert confidence == pytest.approx(precision, abs=0.02)
 

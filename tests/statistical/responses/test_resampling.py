@@ -54,7 +54,7 @@ def test_intervals_cover_the_error_that_such_studies_have(shape):
     truth = np.sqrt(np.mean([(each.accuracy - predicted) ** 2 for each in studies]))
     intervals = (rmse_interval(each, chances) for each in studies)
     coverage = np.mean([low <= truth <= high for low, high in intervals])
-    assert 0.91 <= coverage <= 0.98
+    assert 0.925 <= coverage < 0.975
 
 
 @pytest.mark.figures
