@@ -4,7 +4,8 @@ Searches use it to refute a system or to solve it over all integers, and certifi
 sums of equations that show as much. FLINT cannot be interrupted, so each call has a limit of size.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from math import lcm
 from typing import Any
 
@@ -14,6 +15,7 @@ from lexground.solvers.system import Equation, System
 _MOST_RESIDUES = 10**6
 _MOST_BITS = 100_000
 _PRIMES = (2, 3, 5)
+LARGE_PRIME = 2**31 - 1
 
 Rows = list[list[Any]]
 
@@ -57,6 +59,25 @@ def wrong_residue(system: System) -> list[int] | None:
         if not y.pop():
             return y
     return None
+
+
+def sole_residues(
+    shape: tuple[int, int], entries: Iterable[Sequence[int]], totals: Sequence[int]
+) -> list[list[int]] | None:
+    """Return the solutions of A x ≡ b modulo `LARGE_PRIME`, or None if there are several.
+
+    A has these (row, column, coefficient) entries.
+    """
+    from flint import nmod_mat
+
+    height, width = shape
+    beside = nmod_mat(height, width + 1, LARGE_PRIME)
+    for e, j, a in chain(entries, ((e, width, b) for e, b in enumerate(totals))):
+        beside[e, j] = a
+    reduced, rank = beside.rref()
+    if rank and not any(int(reduced[rank - 1, j]) for j in range(rank - 1, width)):
+        return []
+    return [[int(reduced[j, width]) for j in range(width)]] if rank == width else None
 
 
 def exact_sums(system: System) -> Iterator[list[int]]:

@@ -3,7 +3,7 @@ from math import gcd
 
 import pytest
 
-from lexground.solvers.algebra import exact_sums
+from lexground.solvers.algebra import LARGE_PRIME, exact_sums, sole_residues
 from lexground.solvers.system import Equation, System
 
 
@@ -28,3 +28,18 @@ def test_a_flow_that_leaks_modulo_a_number_is_refuted(modulus, nodes, leak):
         equations.append(Equation(tuple(terms), tuple(terms.values()), total))
     system = System(tuple(equations), (5,) * (len(edges) + nodes))
     assert any(is_contradiction(system, y) for y in exact_sums(system)) == leak
+
+
+@pytest.mark.parametrize(
+    ("rows", "totals", "expected"),
+    [
+        ([[1, 1], [1, -1], [2, 0]], [5, -1, 4], [[2, 3]]),
+        ([[1, 1], [1, -1], [2, 0]], [5, -1, 5], []),
+        ([[1, 1], [2, 2]], [1, 3], []),
+        ([[1, 1], [2, 2]], [1, 2], None),
+        ([[2]], [1], [[(LARGE_PRIME + 1) // 2]]),
+    ],
+)
+def test_elimination_modulo_the_large_prime_tells_none_one_and_several(rows, totals, expected):
+    entries = [(e, j, a) for e, row in enumerate(rows) for j, a in enumerate(row)]
+    assert sole_residues((len(rows), len(rows[0])), entries, totals) == expected

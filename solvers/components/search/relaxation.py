@@ -2,7 +2,7 @@
 
 This wins on long, dense equations, which propagate next to nothing. HiGHS only suggests how to
 combine the equations: any integer combination y A x = y b is an equation that every solution
-obeys, wherever y came from.
+obeys, wherever y came from. Once few enough columns are free, elimination ends the branch.
 """
 
 from collections.abc import Generator, Sequence
@@ -11,6 +11,7 @@ import numpy as np
 
 from lexground.runtime.arrays import Exact, Floats
 from lexground.runtime.deadline import Deadline
+from lexground.solvers.algebra import LARGE_PRIME, sole_residues
 from lexground.solvers.components.search.depth_first import Branch, Query, TreeSearch
 from lexground.solvers.system import System
 
@@ -20,6 +21,8 @@ _PRECISION = 2**28
 _TERMS_PER_SLICE = 10**6
 # With this many columns newly fixed, solving again beats branching on the stale point.
 _WORTH_RESOLVING = 4
+# Dense elimination on more entries than this would cost more than the dive that it spares.
+_MOST_ELIMINATED = 400_000
 
 
 class Relaxation:
@@ -104,6 +107,10 @@ class GuidedSearch(TreeSearch):
     def branches(self, query: Query, last: int) -> Generator[int, None, Sequence[Branch]]:
         box, relaxation = self.box, self._relaxation
         lower, upper = np.array(box.lower, relaxation.dtype), np.array(box.upper, relaxation.dtype)
+        if not (yield from self._eliminate(lower, upper)):
+            return []
+        if not box.width:
+            return [(last, box.lower[last], box.upper[last])]
         point, duals = yield from relaxation.solve(lower, upper)
         combined, slack = relaxation.combine(
             relaxation.multipliers(-duals, _PRECISION), lower, upper
@@ -121,6 +128,31 @@ class GuidedSearch(TreeSearch):
         if fixed >= _WORTH_RESOLVING or not box.width:
             return [(last, box.lower[last], box.upper[last])]
         return self._split(point, query)
+
+    def _eliminate(self, lower: Exact, upper: Exact) -> Generator[int, None, bool]:
+        """Shrink the box to one point if elimination leaves just that. False means no solution.
+
+        Propagation must still test the point, which is only a solution modulo a prime.
+        """
+        relaxation, free = self._relaxation, lower < upper
+        kept = free[relaxation.columns]
+        live, rows = np.unique(relaxation.rows[kept], return_inverse=True)
+        height, width = len(live), int(free.sum())
+        if width > height or height * width > _MOST_ELIMINATED or upper.max() >= LARGE_PRIME:
+            return True
+        yield 100 + len(rows) // 4 + height * width * width // 4000
+        columns = (np.cumsum(free) - 1)[relaxation.columns[kept]]
+        totals = relaxation.totals.copy()
+        np.subtract.at(totals, relaxation.rows, relaxation.entries * lower[relaxation.columns])
+        entries = np.column_stack([rows, columns, relaxation.entries[kept]]).tolist()
+        found = sole_residues((height, width), entries, totals[live].tolist())
+        if found is None:
+            return True
+        if not found or (found[0] > (upper - lower)[free]).any():
+            return False
+        for j, rise in zip(np.flatnonzero(free).tolist(), found[0], strict=True):
+            self.box.restrict(j, self.box.lower[j] + rise, self.box.lower[j] + rise)
+        return True
 
     def _split(self, point: Floats, query: Query) -> Sequence[Branch]:
         """Split where the relaxation loses most either way: at a heavy, undecided column."""

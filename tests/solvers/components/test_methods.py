@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from math import comb
+from operator import mul
 
 import numpy as np
 import pytest
@@ -62,6 +63,23 @@ def assert_complete(make, systems):
 @pytest.mark.parametrize("make", [TreeSearch, GuidedSearch, ClauseLearning, LatticeSearch])
 def test_a_method_finds_each_solution_once(make):
     assert_complete(make, (s for s in connected_systems(250) if len(solutions(s)) < 30))
+
+
+def test_guided_search_finds_what_backtracking_does_on_dense_systems():
+    rng, counts = random.Random(0), set()
+    for _ in range(40):
+        rows = [rng.choices(range(3), k=12) for _ in range(rng.randint(4, 8))]
+        rows[0] = [a or 1 for a in rows[0]]
+        planted = rng.choices(range(2), k=12)
+        totals = [sum(map(mul, row, planted)) + (rng.random() < 0.1) for row in rows]
+        system = system_of(rows, totals, [2] * 12)
+        guided, plain = (
+            found_by(make(system, NEVER), Query.whole(system))
+            for make in (GuidedSearch, TreeSearch)
+        )
+        assert guided == plain
+        counts.add(min(len(plain), 2))
+    assert counts == {0, 1, 2}
 
 
 @pytest.mark.parametrize("limit", ["_MOST_TRIED", "_MOST_ENTRIES"])
