@@ -242,6 +242,8 @@ def _scores(result: Comparison) -> Table[Agreement]:
 def _key(result: Comparison) -> Iterator[str]:
     yield "Error: the root mean square of a learner's chance of being right minus people's."
     units = plural(result.units, result.resampled.removesuffix("s"))
+    if result.folds and result.responses:
+        units += ", and their participants"
     score = "log-likelihood" if result.by_likelihood else "error"
     if result.fit and not (result.folds or result.test):
         score += ", with a charge for each parameter"

@@ -52,18 +52,21 @@ class Errors(NamedTuple):
             return cls(each, each + parameters / n)
         return cls(each, each * (n + parameters) / max(n - parameters, 1))
 
-    def leads(self, other: "Errors", units: Ints) -> bool:
+    def leads(self, other: "Errors", *samplings: Ints) -> bool:
         """Say whether these are less than the other's by more than chance would make them.
 
+        Each of `samplings` puts the observations into units, and the lead must hold in each.
         A charge is the same for everyone, so by itself it would pass for a very steady lead.
         """
         return all(
-            _is_positive(theirs - own, units) for own, theirs in zip(self, other, strict=True)
+            _is_positive(theirs - own, units)
+            for own, theirs in zip(self, other, strict=True)
+            for units in samplings
         )
 
 
 def standing(
-    learners: Mapping[str, Errors], baselines: Mapping[str, Errors], units: Ints
+    learners: Mapping[str, Errors], baselines: Mapping[str, Errors], *samplings: Ints
 ) -> Standing:
     """Rank learners. Only one that answers everything can come first, or beat the baselines."""
     missing = {name: int(np.isnan(errors.each).sum()) for name, errors in learners.items()}
@@ -72,14 +75,14 @@ def standing(
     above = [
         name
         for name in whole
-        if all(learners[name].leads(errors, units) for errors in baselines.values())
+        if all(learners[name].leads(errors, *samplings) for errors in baselines.values())
     ]
     tied = [
         name
         for name in ranking
         if whole
-        and missing[name] < len(units)
-        and not learners[whole[0]].leads(learners[name], units)
+        and missing[name] < len(learners[name].each)
+        and not learners[whole[0]].leads(learners[name], *samplings)
     ]
     return Standing(tuple(ranking), tuple(tied), tuple(above))
 
@@ -100,7 +103,7 @@ def rmse_interval(answers: Answers, chances: Floats) -> Interval | None:
         answered = ~np.isnan(squares)
         lost, gone = _by_unit(squares[answered], answers.units[answered])
     else:
-        lost, gone = _without_each_participant(answers, chances, squares)
+        lost, gone = _without_each_unit(answers, chances, squares)
     left = np.count_nonzero(~np.isnan(squares)) - gone
     if len(lost) < 2 or not left.all():
         return None
@@ -111,9 +114,7 @@ def rmse_interval(answers: Answers, chances: Floats) -> Interval | None:
     return float(rmse * np.exp(-reach)), float(min(1, rmse * np.exp(reach)))
 
 
-def _without_each_participant(
-    answers: Answers, chances: Floats, squares: Floats
-) -> tuple[Floats, Ints]:
+def _without_each_unit(answers: Answers, chances: Floats, squares: Floats) -> tuple[Floats, Ints]:
     """Return by how much the sum of squares, and the number of items, fall without each unit."""
     assert answers.chosen is not None and answers.subjects is not None, "there are responses"
     asked = answers.item[answers.chosen]

@@ -1,7 +1,7 @@
 """Which data each fit sees and which it predicts, and what the fits add up to."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from random import Random
 from typing import NamedTuple
@@ -13,7 +13,13 @@ from lexground.runtime.errors import InputError
 from lexground.statistical.responses.answers import Answers, twins
 from lexground.statistical.responses.baselines import BASELINES, predictors, regressed, spread
 from lexground.statistical.responses.fitting import FitRequest, ParameterFit
-from lexground.statistical.responses.resampling import Errors, Standing, standing
+from lexground.statistical.responses.resampling import (
+    Errors,
+    Interval,
+    Standing,
+    rmse_interval,
+    standing,
+)
 from lexground.statistical.responses.simulation import LabCondition
 
 
@@ -45,6 +51,19 @@ class Validation:
     @property
     def scored(self) -> Answers:
         return self.test or self.train
+
+    @cached_property
+    def samplings(self) -> list[Answers]:
+        """The scored answers, in each way in which they must be resampled.
+
+        A fit that misses a held-out condition misses it for all of its participants alike. So
+        however many they are, only more conditions can show that a lead is not luck.
+        """
+        scored = self.scored
+        if self.folds is None or scored.chosen is None:
+            return [scored]
+        units = twins(scored.conditions)[scored.condition[scored.chosen]]
+        return [replace(scored, units=units, sampled="conditions"), scored]
 
     @cached_property
     def conditions(self) -> list[LabCondition]:
@@ -132,7 +151,15 @@ class Validation:
                 for name, account in accounts.items()
             }
 
-        return standing(errors(learners), errors(self.baselines), self.scored.units)
+        samplings = (answers.units for answers in self.samplings)
+        return standing(errors(learners), errors(self.baselines), *samplings)
+
+    def interval(self, account: Account) -> Interval | None:
+        """Return the widest of the `samplings`' intervals for a model's error."""
+        found = [rmse_interval(answers, account.scored) for answers in self.samplings]
+        if None in found:
+            return None
+        return max(filter(None, found), key=lambda ends: ends[1] - ends[0])
 
     @cached_property
     def _owners(self) -> Ints:

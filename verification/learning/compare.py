@@ -21,7 +21,7 @@ from lexground.statistical.responses.answers import Answers, trials_key, twins
 from lexground.statistical.responses.fitting import Fitter, ParameterFit
 from lexground.statistical.responses.items import Item, Items
 from lexground.statistical.responses.recovery import Recovery, recovery_of
-from lexground.statistical.responses.resampling import Standing, rmse_interval
+from lexground.statistical.responses.resampling import Standing
 from lexground.statistical.responses.simulation import LabCondition, require_repeatable, simulate
 from lexground.statistical.responses.validation import Account, Validation
 from lexground.verification.learning.comparison import (
@@ -103,7 +103,7 @@ def compare(
     unfitted = not fit and any(recipe.ranges for recipe in asked)
     verdict = "undecided" if len(done) < len(asked) else _finding(standing, unfitted)
     found = tuple(work.agreement(recipe, accounts[recipe.name]) for recipe in done)
-    scored, ideal = validation.scored, work.ideal()
+    scored, ideal = validation.samplings[0], work.ideal()
     return Comparison(
         complete=cause is None,
         cause=cause,
@@ -280,7 +280,7 @@ def _agreement(name: str, account: Account, validation: Validation) -> Agreement
     return Agreement(
         learner=name,
         rmse=_rmse(pairs),
-        interval=rmse_interval(scored, account.scored),
+        interval=validation.interval(account),
         r=_correlation(np.array(pairs)),
         answered=len(pairs),
         log_likelihood=scored.log_likelihood(account.scored),

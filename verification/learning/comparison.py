@@ -80,9 +80,10 @@ class Comparison(Result):
 
     There is a `winner` only if one learner clearly leads every other and both `baselines`, when the
     participants, conditions or items (`resampled`, of which there are `units`) are left out in
-    turn. Otherwise the `verdict` says why not: a `tie`, none beats the `baseline`, the learners are
-    `unfitted`, or the run is `undecided`. `ranking` goes by likelihood if `by_likelihood`, and else
-    by squared error. `tied` are its first and all that this does not clearly lead.
+    turn; with `folds` of responses, both conditions and participants are. Otherwise the `verdict`
+    says why not: a `tie`, none beats the `baseline`, the learners are `unfitted`, or the run is
+    `undecided`. `ranking` goes by likelihood if `by_likelihood`, and else by squared error. `tied`
+    are its first and all that this does not clearly lead.
 
     With `test`, the items and scores are those of the test table, whose conditions `in_both` have
     trials that were fitted too. `responses` counts the single answers behind the items, if known.

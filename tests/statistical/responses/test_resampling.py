@@ -7,7 +7,7 @@ import pytest
 from scipy.special import expit
 from scipy.stats import ttest_1samp
 
-from lexground import Corpus, Item, Items
+from lexground import Corpus, Item, Items, compare
 from lexground.statistical.responses.answers import Answers
 from lexground.statistical.responses.baselines import spread
 from lexground.statistical.responses.resampling import Errors, rmse_interval, standing
@@ -96,3 +96,18 @@ def test_a_learner_with_gaps_cannot_come_first():
     learners = {"gaps": Errors.of(np.where(units < 5, 0, np.nan)), "whole": Errors.of(errors)}
     found = standing(learners, {"mean": Errors.of(errors + 1)}, units)
     assert (found.ranking, found.winner) == (("whole", "gaps"), None)
+
+
+def test_many_participants_do_not_make_up_for_few_held_out_conditions():
+    """The learner always says 70%. The mean of the other conditions is off only by their luck."""
+    rights = {"a": 220, "b": 280, "c": 340}
+    trials = {c: Corpus.from_pairs([("w", "X")] * n) for n, c in enumerate(rights, 1)}
+    answers = [
+        (f"{c}{person}", Item(c, "w", "X", 0, ("X", "Y")), "X" if person < right else "Y")
+        for c, right in zip("acb", rights.values(), strict=True)
+        for person in range(400)
+    ]
+    result = compare(Items.from_responses(answers, trials), "ideal:lapse=0.6", folds=3)
+    (learner,), (mean, _) = result.learners, result.baselines
+    assert learner.log_likelihood > mean.log_likelihood + 20
+    assert (result.winner, result.resampled, result.units) == (None, "conditions", 3)
