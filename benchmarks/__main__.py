@@ -22,7 +22,7 @@ from benchmarks.table import HEADER, Outcome, row, write_docs
 AREAS = [module.name for module in pkgutil.iter_modules(jobs.__path__)]
 
 
-def run(area, job, seed):
+def run(job, seed):
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as spare:
         given = job.prepare(Path(folder), seed)
         warm_up = job.warm_up and job.warm_up(Path(spare), seed + 1)
@@ -31,7 +31,21 @@ def run(area, job, seed):
             name: time_call(peer, given, warm_up, job.limit) for name, peer in job.peers.items()
         }
         command = job.command and time_command(job.command, folder, 3 * job.limit)
-    return Outcome(area, job, ours, command, peers)
+    return Outcome(job, ours, command, peers)
+
+
+def run_area(area, arguments):
+    """Print and yield the outcome of each job that was asked for."""
+    for job in importlib.import_module(f"benchmarks.jobs.{area}").JOBS:
+        if arguments.only not in f"{job.name} {job.size}" or (arguments.write and not job.peers):
+            continue
+        try:
+            outcome = run(job, arguments.seed)
+        except FileNotFoundError as error:
+            print(f"Skipped {job.name}, {job.size}: no {error.filename}", file=sys.stderr)
+            continue
+        print(row(outcome), flush=True)
+        yield outcome
 
 
 def main():
@@ -48,23 +62,15 @@ def main():
     if arguments.write and arguments.only:
         parser.error("--write replaces whole areas, so it cannot go with --only")
     print(f"Seed {arguments.seed}\n\n{HEADER}")
-    outcomes = []
+    wrong = False
     for area in arguments.areas or AREAS:
-        for job in importlib.import_module(f"benchmarks.jobs.{area}").JOBS:
-            if arguments.only not in f"{job.name} {job.size}" or (
-                arguments.write and not job.peers
-            ):
-                continue
-            try:
-                outcomes.append(run(area, job, arguments.seed))
-            except FileNotFoundError as error:
-                print(f"Skipped {job.name}, {job.size}: no {error.filename}", file=sys.stderr)
-                continue
-            print(row(outcomes[-1]), flush=True)
-    wrong = [outcome for outcome in outcomes if not outcome.agrees]
-    if arguments.write and not wrong:
-        write_docs(outcomes, arguments.seed)
-    return 1 if wrong else 0
+        outcomes = list(run_area(area, arguments))
+        if not all(outcome.agrees for outcome in outcomes):
+            wrong = True
+        elif arguments.write and outcomes:
+            # Each area is written as it ends, so a run that is stopped keeps what it has.
+            write_docs(area, outcomes, arguments.seed)
+    return int(wrong)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,6 @@ RATIO = re.compile(r"^\| (.+?) \| (.+?) \|.*\| ([<>]?)([\d.,]+)× \|$", re.MULTI
 
 @dataclass(frozen=True)
 class Outcome:
-    area: str
     job: Job
     ours: Timing
     command: Timing | None
@@ -60,14 +59,12 @@ def row(outcome):
     return f"| {' | '.join(cells)} |"
 
 
-def write_docs(outcomes, seed):
-    """Replace each area's table in the page, then plot every speed-up that the page has."""
-    text = PAGE.read_text(encoding="utf-8")
-    for area in dict.fromkeys(outcome.area for outcome in outcomes):
-        rows = "\n".join(row(outcome) for outcome in outcomes if outcome.area == area)
-        start, end = f"<!-- {area} -->", f"<!-- /{area} -->"
-        before, after = text[: text.index(start)], text[text.index(end) :]
-        text = f"{before}{start}\n{HEADER}\n{rows}\n\nSeed {seed}.\n{after}"
+def write_docs(area, outcomes, seed):
+    """Replace an area's table in the page, then plot every speed-up that the page has."""
+    text, rows = PAGE.read_text(encoding="utf-8"), "\n".join(map(row, outcomes))
+    start, end = f"<!-- {area} -->", f"<!-- /{area} -->"
+    before, after = text[: text.index(start)], text[text.index(end) :]
+    text = f"{before}{start}\n{HEADER}\n{rows}\n\nSeed {seed}.\n{after}"
     PAGE.write_text(text, encoding="utf-8")
     _plot(RATIO.findall(text))
 

@@ -22,15 +22,14 @@ def written(make, folder, seed):
     return SimpleNamespace(corpus=corpus, certificate=folder / "proof.json")
 
 
-def answered(command, make, folder, seed):
-    given = written(make, folder, seed)
-    given.result = getattr(lexground, command)(given.corpus)
-    return given
+def certify(command, given):
+    result = getattr(lexground, command)(given.corpus)
+    return lexground.certify(result, given.corpus, output=given.certificate).verdict
 
 
 def certified(command, make, folder, seed):
-    given = answered(command, make, folder, seed)
-    lexground.certify(given.result, given.corpus, output=given.certificate)
+    given = written(make, folder, seed)
+    certify(command, given)
     return given
 
 
@@ -41,11 +40,11 @@ def job(name, size, prepare, make, ours, command):
 
 def certify_job(command, size, make):
     return job(
-        f"certify {command}",
+        f"{command} and certify",
         size,
-        partial(answered, command),
+        written,
         make,
-        lambda given: lexground.certify(given.result, given.corpus).verdict,
+        partial(certify, command),
         [command, "corpus.tsv", "--certificate", "proof.json"],
     )
 

@@ -1,5 +1,6 @@
 """Corpora that propagation does not settle: dense sentences, and large counts."""
 
+import math
 import random
 from collections import Counter
 from functools import partial
@@ -64,9 +65,9 @@ def cube(total, seed):
 
 
 def family(makers, copies, folder, seed):
-    """Make each shape on several seeds. The command line gets the last corpus."""
+    """Make each shape on several seeds. The first corpus is also written."""
     corpora = [make(copies * seed + k) for make in makers for k in range(copies)]
-    lexground.write(folder / "corpus.jsonl", corpora[-1])
+    lexground.write(folder / "corpus.jsonl", corpora[0])
     return SimpleNamespace(corpora=corpora, matrices=[(corpus.A, corpus.B) for corpus in corpora])
 
 
@@ -89,17 +90,26 @@ def status_job(size, shapes, copies, finders=FINDERS, limit=25, warm=(50, 90)):
     )
 
 
-def count_job(size, makers, copies=1, limit=2, counters=COUNTERS):
+def count_job(size, makers, copies=1, limit=2, counters=COUNTERS, name="large counts", warm=None):
+    """A command reads one corpus, so a job of several has no command to time."""
     return Job(
-        "large counts",
+        name,
         size,
         partial(family, makers, copies),
         lambda given: [lexground.solve(corpus).count for corpus in given.corpora],
-        {name: by_peer(systems.counted, counter) for name, counter in counters.items()},
-        ["solve", "corpus.jsonl"],
-        partial(family, [partial(cube, 1)], 1),
+        {peer: by_peer(systems.counted, counter) for peer, counter in counters.items()},
+        ["solve", "corpus.jsonl"] if copies * len(makers) == 1 else None,
+        partial(family, [warm or partial(cube, 1)], 1),
         limit,
     )
+
+
+def dense_jobs(sentences, morphemes, copies):
+    size = f"{copies} of {sentences} × {morphemes}"
+    listing = {"CP-SAT": partial(systems.cp_sat, enough=math.inf)}
+    make, warm = partial(dense, sentences, morphemes), partial(dense, 50, 90)
+    yield status_job(size, [(sentences, morphemes)], copies)
+    yield count_job(size, [make], copies, 25, listing, "dense sentences: count", warm)
 
 
 JOBS = [
@@ -107,8 +117,9 @@ JOBS = [
     status_job(
         "20 of 40 × 200", [(40, 200)], 20, FINDERS | {"Minicard": systems.minicard}, 4, (30, 200)
     ),
-    status_job("3 of 50 × 100, and 3 of 100 × 200", [(50, 100), (100, 200)], 3),
-    status_job("200 × 400", [(200, 400)], 1),
+    *dense_jobs(50, 100, 5),
+    *dense_jobs(105, 200, 3),
+    *dense_jobs(210, 400, 2),
     count_job("5 of 100 sentences with one sememe", [partial(everywhere, 100, 1000)], 5),
     count_job("500 sentences with one sememe", [partial(everywhere, 500, 5000)], limit=3),
     count_job("one sentence of 200 tokens", [partial(one_sentence, 200, 100)]),

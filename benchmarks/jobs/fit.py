@@ -1,12 +1,10 @@
 """`fit`: on meanings with and without `--set-aside`, and on candidates, scenes and glosses."""
 
-import shutil
 from functools import partial
-from types import SimpleNamespace
 
 import lexground
-from benchmarks.job import SHARED, Job
-from benchmarks.jobs.solve import SIZES, prepared, real, zipf
+from benchmarks.job import Job
+from benchmarks.jobs.solve import SIZES, as_arguments, copied, prepared, real, zipf
 from benchmarks.peers import best_fit
 from benchmarks.scenes import talk
 
@@ -19,10 +17,11 @@ SMALL, USUAL, TENFOLD = (
 )
 GEOQUERY = "GeoQuery", partial(real, "geoquery/train.pairs.tsv")
 COGS = "COGS without agent", partial(real, "cogs/train.pairs.tsv", ignore=["agent"])
+OVERNIGHT, TSEZ = "overnight/calendar-train.tsv", "glossed/ddo-train-track2-uncovered"
 
 
 def least_cost(given, *, set_aside):
-    result = lexground.fit(given.corpus, set_aside=set_aside)
+    result = lexground.fit(given.corpus, set_aside=set_aside, timeout=None)
     return result.cost if result.optimal else None
 
 
@@ -39,9 +38,18 @@ def job(size, make, peers, *options):
     )
 
 
-def interlinear(folder, seed):
-    shutil.copy(SHARED / "glossed/ddo-train-track2-uncovered", folder / "corpus.tsv")
-    return SimpleNamespace(corpus=lexground.read(folder / "corpus.tsv"))
+def published(size, name, limit, **options):
+    """Return the job of proving a real corpus's least cost. Only the limit stops either column."""
+    return Job(
+        "fit",
+        size,
+        partial(copied, name, **options),
+        partial(least_cost, set_aside=False),
+        PEERS,
+        command=["fit", "corpus.tsv", "--timeout", "3600", *as_arguments(options)],
+        warm_up=made(SMALL[1]),
+        limit=limit,
+    )
 
 
 def unproved(name, size, prepare, *options, timeout=60):
@@ -58,9 +66,12 @@ def made(make):
 
 JOBS = [
     *(job(*corpus, PEERS) for corpus in (SMALL, USUAL, GEOQUERY, COGS)),
+    published("Overnight", OVERNIGHT, 15, format="terms"),
+    published("Overnight, runs of 2", OVERNIGHT, 30, format="terms", ngrams=2),
+    published("Tsez, by the line", TSEZ, 10, unit="line"),
     job(*TENFOLD, {}),
     *(job(*corpus, {}, "--set-aside") for corpus in (SMALL, USUAL)),
-    unproved("fit, slips", "Tsez", interlinear),
+    unproved("fit, slips", "Tsez", partial(copied, TSEZ)),
     unproved("fit --scene", "10⁴ lines of talk", made(lambda seed: talk(seed, 1000)[0]), "--scene"),
     unproved(
         "fit",

@@ -7,6 +7,7 @@ import numpy as np
 import lexground
 from benchmarks.job import SHARED, Job
 from benchmarks.peers import plain_kachergis
+from benchmarks.peers.incremental_z3 import fixed_at_checkpoints
 from lexground.statistical.responses.simulation import conditions_of, simulate
 from lexground.verification.learning.lookup import find_learner
 
@@ -94,6 +95,23 @@ def learn(corpus):
     return [run.curve[-1].learned for run in lexground.learn(corpus).runs]
 
 
+def long_tailed(size, folder, seed):
+    """Return a corpus with as many morphemes as sentences, and the length of each tenth more."""
+    corpus = lexground.generate(sentences=size, morphemes=size, sememes=size // 4, seed=seed).corpus
+    lexground.write(folder / "corpus.tsv", corpus)
+    return corpus, range(size // 10, size + 1, size // 10)
+
+
+def fixed_by_learn(given):
+    corpus, lengths = given
+    [ceiling] = lexground.learn(corpus).ceilings
+    return [{w for w, at in ceiling.items() if at <= length} for length in lengths]
+
+
+def fixed_by_z3(given):
+    return list(map(set, fixed_at_checkpoints(*given, every_datum=False)))
+
+
 def evolve(generations, seed):
     return lexground.evolve(generations=generations, seed=seed).complete
 
@@ -121,6 +139,18 @@ JOBS = [
     Job("compare", "9 learners, 5 folds", people, cross_validate, limit=300),
     Job("compare", "2 learners, 720 responses, 20 recoveries", responses, recover),
     Job("design", "separate 2 learners on 18 words", just_the_seed, separate, limit=120),
+    *(
+        Job(
+            "learn",
+            size,
+            partial(long_tailed, n),
+            fixed_by_learn,
+            {"Z3, 10 checkpoints": fixed_by_z3},
+            ["learn", "corpus.tsv"],
+            partial(long_tailed, 20),
+        )
+        for size, n in {"Z(200, 200, 50)": 200, "Z(10⁴, 10⁴, 2500)": 10**4}.items()
+    ),
     *(
         Job("learn", size, make, learn, command=["learn", "corpus.tsv"])
         for size, make in {

@@ -1,10 +1,14 @@
-"""`senses`. No peer does the same job; `benchmarks.accuracy` compares it with IBM Model 1."""
+"""`senses`. The nearest peer, IBM Model 1, only aligns, so their answers cannot be compared.
+
+`benchmarks.accuracy` says how often each is right.
+"""
 
 from functools import partial
 
 import lexground
 from benchmarks.job import Job
-from benchmarks.jobs.solve import prepared, real, zipf
+from benchmarks.jobs.solve import copied, prepared, real, zipf
+from benchmarks.peers import ibm1
 
 CORPORA = {
     "Z(100, 100, 25), 10% homonyms": partial(zipf, (100, 100, 25), homonymy=0.1),
@@ -15,17 +19,34 @@ CORPORA = {
         [([f"w{i}" for i in range(3000)], [f"s{i}" for i in range(3000)])]
     ),
     "Lezgi": partial(real, "glossed/lezgi.pairs.tsv"),
-    "Eve": partial(real, "child/eve-train.variable-free.tsv"),
 }
 
+
+def ours(given):
+    lexground.senses(given.corpus)
+
+
+def aligned(given):
+    ibm1.align(given.corpus)
+
+
+EVE = Job(
+    "senses",
+    "Eve",
+    partial(copied, "child/eve-train.variable-free.tsv", format="terms"),
+    ours,
+    {"IBM Model 1": aligned},
+    ["senses", "corpus.tsv", "--format", "terms"],
+    partial(prepared, partial(zipf, (30, 30, 10), homonymy=0.1, meaning_size=(1, 2))),
+)
 JOBS = [
     Job(
         "senses",
         size,
         partial(prepared, make, peers=False),
-        lambda given: lexground.senses(given.corpus).total,
+        ours,
         command=["senses", "corpus.tsv"],
         limit=40,
     )
     for size, make in CORPORA.items()
-]
+] + [EVE]

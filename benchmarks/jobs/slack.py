@@ -2,52 +2,45 @@
 
 from functools import partial
 
-import numpy as np
-
 import lexground
 from benchmarks.job import SHARED, Job
-from benchmarks.jobs.solve import prepared, real
+from benchmarks.jobs.solve import MILLION, copied, noisy, prepared
 from benchmarks.peers import margins
 
-
-def with_wrong_lines(size, seed):
-    """Return a Zipf corpus in which 2% of the lines have another's meaning, and its true map."""
-    made = lexground.generate(
-        **dict(zip(("sentences", "morphemes", "sememes"), size, strict=True)), seed=seed
-    )
-    corpus, rng, rows = made.corpus, np.random.default_rng(seed), np.arange(size[0])
-    wrong = rng.choice(len(rows), len(rows) // 50, replace=False)
-    rows[wrong] = rng.integers(len(rows), size=len(wrong))
-    names = {"morphemes": corpus.morphemes, "sememes": corpus.sememes}
-    return lexground.Corpus.from_matrices(corpus.A, corpus.B[rows], **names), made.lexicon
-
-
-def noisy(size, seed):
-    return with_wrong_lines(size, seed)[0]
+TERMS = "--format", "terms"
 
 
 def with_ends_marked(source, copy, ngrams):
     """Read a file with a word added at each end of every sentence."""
     lines = source.read_text(encoding="utf-8").splitlines(keepends=True)
     copy.write_text("".join("^ " + line.replace("\t", " $\t", 1) for line in lines), "utf-8")
-    return lexground.read(copy, ngrams=ngrams)
+    return lexground.read(copy, format="terms", ngrams=ngrams)
 
 
 def ours(given):
-    return [entry.margin for entry in lexground.solve(given.corpus, slack=1).lexicon.values()]
+    entries = lexground.solve(given.corpus, slack=1, timeout=None).lexicon
+    return [entry.margin for entry in entries.values()]
 
 
-def solve_job(size, make, peer=True):
+def solve_job(size, prepare, *options, limit=20):
     return Job(
         "solve --slack 1",
         size,
-        partial(prepared, make, peers=False),
+        prepare,
         ours,
-        {"HiGHS, warm": lambda given: margins.highs(given.corpus, 1)} if peer else {},
-        ["solve", "corpus.tsv", "--slack", "1"],
-        partial(prepared, partial(noisy, (100, 100, 25)), peers=False),
-        limit=60,
+        {"HiGHS, warm": lambda given: margins.highs(given.corpus, 1)},
+        ["solve", "corpus.tsv", "--slack", "1", *options],
+        generated((100, 100, 25)),
+        limit,
     )
+
+
+def generated(size):
+    return partial(prepared, partial(noisy, size), peers=False)
+
+
+def terms_job(size, name):
+    return solve_job(size, partial(copied, name, format="terms"), *TERMS)
 
 
 def geoquery(folder, seed):
@@ -59,17 +52,17 @@ def geoquery(folder, seed):
 
 
 JOBS = [
-    solve_job("Z(10⁴, 2000, 1000), 2% wrong", partial(noisy, (10**4, 2000, 1000))),
-    solve_job("Z(10⁵, 2000, 1000), 2% wrong", partial(noisy, (10**5, 2000, 1000))),
-    solve_job("Z(10⁶, 10⁵, 25000), 2% wrong", partial(noisy, (10**6, 10**5, 25000)), peer=False),
-    solve_job("Eve", partial(real, "child/eve-train.variable-free.tsv")),
-    solve_job("Jobs", partial(real, "jobs/train.tsv")),
-    solve_job("Overnight", partial(real, "overnight/calendar-train.tsv")),
+    solve_job("Z(10⁴, 2000, 1000), 2% wrong", generated((10**4, 2000, 1000))),
+    solve_job("Z(10⁵, 2000, 1000), 2% wrong", generated((10**5, 2000, 1000))),
+    solve_job("Z(10⁶, 10⁵, 25000), 2% wrong", generated(MILLION), limit=45),
+    terms_job("Eve", "child/eve-train.variable-free.tsv"),
+    terms_job("Jobs", "jobs/train.tsv"),
+    terms_job("Overnight", "overnight/calendar-train.tsv"),
     Job(
         "predict --slack 1",
         "GeoQuery, runs of 2",
         geoquery,
         lambda parts: lexground.predict(*parts, slack=1).tally,
-        command=["predict", "train.tsv", "test.tsv", "--ngrams", "2", "--slack", "1"],
+        command=["predict", "train.tsv", "test.tsv", "--ngrams", "2", "--slack", "1", *TERMS],
     ),
 ]

@@ -1,7 +1,10 @@
 """`solve`, `why`, `predict` and `generate`."""
 
+import shutil
 from functools import partial
 from types import SimpleNamespace
+
+import numpy as np
 
 import lexground
 from benchmarks.job import SHARED, Job
@@ -13,12 +16,29 @@ SIZES = {
     "Z(10⁴, 10⁴, 2500)": (10**4, 10**4, 2500),
     "Z(10⁵, 10⁴, 2500)": (10**5, 10**4, 2500),
 }
+MILLION = 10**6, 10**5, 25000
 SOLVE = ["solve", "corpus.tsv"]
 
 
 def zipf(size, seed, **options):
     sizes = dict(zip(("sentences", "morphemes", "sememes"), size, strict=True))
     return lexground.generate(**sizes, seed=seed, **options).corpus
+
+
+def with_wrong_lines(size, seed):
+    """Return a Zipf corpus in which 2% of the lines have another's meaning, and its true map."""
+    made = lexground.generate(
+        **dict(zip(("sentences", "morphemes", "sememes"), size, strict=True)), seed=seed
+    )
+    corpus, rng, rows = made.corpus, np.random.default_rng(seed), np.arange(size[0])
+    wrong = rng.choice(len(rows), len(rows) // 50, replace=False)
+    rows[wrong] = rng.integers(len(rows), size=len(wrong))
+    names = {"morphemes": corpus.morphemes, "sememes": corpus.sememes}
+    return lexground.Corpus.from_matrices(corpus.A, corpus.B[rows], **names), made.lexicon
+
+
+def noisy(size, seed):
+    return with_wrong_lines(size, seed)[0]
 
 
 def chain(size, seed):
@@ -52,6 +72,16 @@ def real(name, seed, ignore=()):
     return lexground.read(SHARED / name).ignoring(ignore)
 
 
+def copied(name, folder, seed, **options):
+    """Copy a real corpus as it was published, and read it with these options."""
+    corpus = lexground.read(shutil.copy(SHARED / name, folder / "corpus.tsv"), **options)
+    return SimpleNamespace(corpus=corpus, matrices=(corpus.A, corpus.B))
+
+
+def as_arguments(options):
+    return [text for name, value in options.items() for text in (f"--{name}", str(value))]
+
+
 def prepared(make, folder, seed, *, peers=True, name="corpus.tsv"):
     """Write the corpus, and hold it as sparse counts. Peers get candidates as dicts."""
     lexground.write(folder / name, corpus := make(seed))
@@ -82,6 +112,17 @@ def job(name, size, make, ours, peers=None, command=SOLVE, warm=None, limit=20):
 def solve_job(size, make, peers=(), limit=20):
     chosen = {name: by_peer(columns.count_and_bounds, PEERS[name]) for name in peers}
     return job("solve", size, make, count_and_bounds, chosen, limit=limit)
+
+
+def conflicts_job(size, make, limit):
+    return job(
+        "solve, minimal conflicts",
+        size,
+        make,
+        lambda given: {conflict.sememe for conflict in lexground.solve(given.corpus).conflicts},
+        {"Z3 cores": by_peer(columns.z3_conflicts)},
+        limit=limit,
+    )
 
 
 def candidates_job(size):
@@ -136,7 +177,7 @@ def predict_job(name, size):
 JOBS = [
     *(solve_job(name, partial(zipf, size), PEERS) for name, size in list(SIZES.items())[:2]),
     solve_job("Z(10⁵, 10⁴, 2500)", partial(zipf, SIZES["Z(10⁵, 10⁴, 2500)"]), ["Minicard"]),
-    solve_job("Z(10⁶, 10⁵, 25000)", partial(zipf, (10**6, 10**5, 25000))),
+    solve_job("Z(10⁶, 10⁵, 25000)", partial(zipf, MILLION)),
     solve_job("Z(10⁵, 10⁴, 2500), 2% noise", partial(zipf, (10**5, 10**4, 2500), noise=0.02)),
     solve_job(
         "COGS, additive sememes",
@@ -154,14 +195,8 @@ JOBS = [
         lambda given: len(lexground.solve(given.corpus, sample=20).samples),
         command=["solve", "corpus.jsonl", "--sample", "20"],
     ),
-    job(
-        "solve, minimal conflicts",
-        "Tsez",
-        partial(real, "glossed/tsez.pairs.tsv"),
-        lambda given: {conflict.sememe for conflict in lexground.solve(given.corpus).conflicts},
-        {"Z3 cores": by_peer(columns.z3_conflicts)},
-        limit=10,
-    ),
+    conflicts_job("Tsez", partial(real, "glossed/tsez.pairs.tsv"), limit=10),
+    conflicts_job("Z(10⁶, 10⁵, 25000), 2% wrong", partial(noisy, MILLION), limit=30),
     candidates_job((10**4, 1000, 250)),
     *(
         job(

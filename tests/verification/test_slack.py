@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 import lexground
-from benchmarks.jobs.slack import with_ends_marked, with_wrong_lines
+from benchmarks.jobs.slack import with_ends_marked
+from benchmarks.jobs.solve import with_wrong_lines
 from lexground import Corpus, InputError, predict, solve, why
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
