@@ -41,13 +41,25 @@ def pairs(contents: tuple[Any, ...]) -> Iterator[tuple[Any, Any]]:
     return zip(contents[:half], contents[half:], strict=True)
 
 
-def _mapping(base: Any, named: bool = False) -> PartKind:
-    def write(mapping: Any, contents: tuple[Any, ...]) -> None:
-        base.clear(mapping)
-        for key, value in pairs(contents):
-            base.__setitem__(mapping, key, value)
+def _read_dict(mapping: Any) -> tuple[Any, ...]:
+    return (*dict.keys(mapping), *dict.values(mapping))
 
-    return PartKind(lambda mapping: (*base.keys(mapping), *base.values(mapping)), write, named)
+
+def _write_dict(mapping: Any, contents: tuple[Any, ...]) -> None:
+    dict.clear(mapping)
+    if contents:
+        dict.update(mapping, zip(contents, contents[len(contents) // 2 :]))  # noqa: B905
+
+
+def _read_ordered(mapping: Any) -> tuple[Any, ...]:
+    return (*OrderedDict.keys(mapping), *OrderedDict.values(mapping))
+
+
+def _write_ordered(mapping: Any, contents: tuple[Any, ...]) -> None:
+    # Its `update` would call a subclass's own `__setitem__`.
+    OrderedDict.clear(mapping)
+    for key, value in pairs(contents):
+        OrderedDict.__setitem__(mapping, key, value)
 
 
 def _collection(base: Any, fill: Callable[..., object]) -> PartKind:
@@ -131,7 +143,7 @@ def _refill_list(cells: Any, contents: tuple[Any, ...]) -> None:
     cells[:] = array(cells.typecode, contents)
 
 
-ATTRIBUTES = _mapping(dict, named=True)
+ATTRIBUTES = PartKind(_read_dict, _write_dict, named=True)
 SLOTS = _variables(slots_of, object.__setattr__, object.__delattr__)
 NAMESPACE = _variables(
     lambda holder: {k: v for k, v in vars(holder).items() if k not in _BOOKKEEPING},
@@ -153,9 +165,9 @@ ARRAY = PartKind(lambda cells: (cells.tobytes(),), _refill, native=True)
 CONTAINERS: dict[type, PartKind | None] = {
     object: None,
     types.SimpleNamespace: None,
-    dict: _mapping(dict),
-    defaultdict: _mapping(dict),
-    OrderedDict: _mapping(OrderedDict),
+    dict: PartKind(_read_dict, _write_dict),
+    defaultdict: PartKind(_read_dict, _write_dict),
+    OrderedDict: PartKind(_read_ordered, _write_ordered),
     list: _collection(list, list.extend),
     deque: _collection(deque, deque.extend),
     set: _collection(set, set.update),

@@ -116,6 +116,10 @@ class Snapshot:
         """Return a snapshot of this one's root as it is now, and of another."""
         return Snapshot((self._root, other), seeded=self._seeded, own=self._own)
 
+    def forget_key(self) -> None:
+        """Keep only what `restore` needs."""
+        self.key, self._tokens, self._numbers, self.reached, self._spelt = (), [], {}, [], 0
+
     def restore(self) -> None:
         """Put every object back as it was, in place."""
         for kind, holder, contents, _ in self._parts:

@@ -57,12 +57,15 @@ class BeliefValue(NamedTuple):
 
 
 class _State(NamedTuple):
-    """A learner before it is asked for its belief, and after. A belief may refer to the learner."""
+    """A learner before it is asked for its belief, and after. A belief may refer to the learner.
+
+    A declared state has no `belief` until one is wanted, which leaves room for more states.
+    """
 
     learner: Learner
     snapshot: Snapshot
     asked: Snapshot
-    belief: Belief
+    belief: Belief | None
 
 
 class Machine:
@@ -132,8 +135,12 @@ class Machine:
 
     def belief(self, q: int) -> Belief:
         """Return the belief in a state. It is good until the machine is next used."""
-        self._restore(self._states[q].asked)
-        return self._states[q].belief
+        state = self._states[q]
+        if state.belief is None:
+            self._enter(q)
+            return self._guarded(lambda: belief_of(self._learner), partial(self.path, q))
+        self._restore(state.asked)
+        return state.belief
 
     def value(self, q: int) -> BeliefValue:
         if q not in self._values:
@@ -231,10 +238,13 @@ class Machine:
         key = snapshot.key if snapshot else _declared(self._learner)
         q = self._numbers.get(key)
         if q is None:
-            snapshot = snapshot or self._snapshot()
-            belief = belief_of(self._learner)
-            asked = self._snapshot()
-            asked = snapshot if asked.key == snapshot.key and not snapshot.changed() else asked
+            if snapshot:
+                belief, asked = belief_of(self._learner), self._snapshot()
+                asked = snapshot if asked.key == snapshot.key and not snapshot.changed() else asked
+            else:
+                snapshot = asked = self._snapshot()
+                snapshot.forget_key()
+                belief = None
             q = self._numbers[key] = len(self._states)
             self._states.append(_State(self._learner, snapshot, asked, belief))
             self._reached_by.append(reached_by)
@@ -258,7 +268,7 @@ class Machine:
         self.tick(lambda: self.text(path()))
         try:
             return action()
-        except Undecided:
+        except (Undecided, Faulty):
             raise
         except (Exception, SystemExit) as error:
             crash = Failure(CRASH, raising(error), self.text(path()), minimal=False)
