@@ -76,13 +76,20 @@ def test_a_broken_variant_of_a_true_claim_is_refuted(name, monkeypatch):
     assert prove(CLAIMS[name]).claims[0].outcome == "refuted"
 
 
+@pytest.mark.figures
 def test_the_papers_claims_come_out_as_expected(cli):
-    run = cli("prove", "--json", "--output", "found")
-    claims = {claim["name"]: claim for claim in run.json["claims"]}
+    run = cli("prove", "--json")
     assert run.exit == 0
-    assert {name: claim["outcome"] for name, claim in claims.items()} == {
+    assert {claim["name"]: claim["outcome"] for claim in run.json["claims"]} == {
         name: claim.expected for name, claim in ALL.items()
     }
+
+
+def test_the_false_claims_of_the_paper_are_refuted_and_saved(cli):
+    false = [name for name, claim in CLAIMS.items() if claim.expected == "refuted"]
+    run = cli("prove", "--json", "--output", "found", "--only", *false)
+    claims = {claim["name"]: claim for claim in run.json["claims"]}
+    assert run.exit == 0 and {claim["outcome"] for claim in claims.values()} == {"refuted"}
     h7 = claims["example_3_only_h5_and_h6"]["witness"]["h"]
     assert h7 == {"w1": {}, "w2": {"s1": 1}, "w3": {"s1": 2, "s2": 1}}
     restart = lexground.read("found/printed_algorithm_2_stays_consistent.tsv")
