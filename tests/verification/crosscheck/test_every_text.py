@@ -5,6 +5,7 @@ import shlex
 import time
 from functools import cache, partial
 from itertools import combinations, product
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -80,6 +81,12 @@ def test_a_datum_that_never_recurs_counts_only_on_request():
 def test_a_bug_at_the_500th_datum_is_refuted(learner):
     result = crosscheck(partial(learner, 500), every_text=True, timeout=None)
     assert result.every_text.outcome == "refuted" and len(result.failures[0].text) == 500
+
+
+def test_the_example_that_overlooks_its_500th_datum_is_refuted():
+    learner = f"{Path(__file__).parents[3] / 'examples' / 'learner_counting.py'}:Counting"
+    failure = every_text(learner, "exact", Bounds(morphemes=1, sememes=1, length=1)).failure
+    assert (failure.property, len(failure.text)) == ("exact", 500)
 
 
 @pytest.mark.parametrize(
