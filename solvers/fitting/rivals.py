@@ -113,8 +113,8 @@ class Probe:
         self.complete = False
 
     @property
-    def progress(self) -> int:
-        return len(self._settled)
+    def progress(self) -> tuple[int, int]:
+        return len(self._room.point), len(self._settled)
 
     @property
     def unsettled(self) -> Mask:
@@ -128,11 +128,12 @@ class Probe:
         return marks
 
     def search(self) -> Iterator[None]:
+        rows, counts = self._asked()
+        if self._level and (np.diff(counts.indptr) > 1).any():
+            # Each sum will need a row of its own, and most vanish once their terms are fixed.
+            yield from self._shrink()
+            rows, counts = self._asked()
         rivals, room = self._rivals, self._room
-        rows = np.flatnonzero(rivals.open)
-        counts = rivals.sentences[rows][:, room.morpheme]
-        touched = np.diff(counts.indptr) > 0
-        rows, counts = rows[touched], counts[touched].sorted_indices()
         if not len(rows):
             self.complete = True
             return
@@ -160,6 +161,21 @@ class Probe:
                     rivals.offer(room.morpheme, room.sememe, move, np.array([rise]))
             self._settled.append(mine)
         self.complete = True
+
+    def _asked(self) -> tuple[Ints, csr_array]:
+        """Return the open sentences that have some of the unknowns, and their counts of these."""
+        rows = np.flatnonzero(self._rivals.open)
+        counts = self._rivals.sentences[rows][:, self._room.morpheme]
+        touched = np.diff(counts.indptr) > 0
+        return rows[touched], counts[touched].sorted_indices()
+
+    def _shrink(self) -> Iterator[None]:
+        """Drop the unknowns that no point within the level moves."""
+        problem, point, morpheme, sememe = self._room
+        tree = BranchAndBound(problem.merged(), point, problem.cost(point), self._deadline)
+        box = yield from tree.hull([problem.box], tree.cost + self._level)
+        smaller, free, _, _ = problem.within(box)
+        self._room = Room(smaller, (point - box.lower)[free], morpheme[free], sememe[free])
 
 
 def _with_tallies(
