@@ -17,11 +17,11 @@ _PURE_LIBRARIES = """
     operator pprint pytest re reprlib statistics string sympy textwrap types typing warnings
     scipy.linalg scipy.optimize scipy.sparse scipy.special
 """
-# The exceptions among them, which read the world outside, or reach code and objects by a string.
+# The exceptions among them, which read the world outside, or reach what the code does not name.
 _IMPURE = """
     builtins.__import__ builtins.eval builtins.exec builtins.globals builtins.hash builtins.id
-    builtins.input numpy.fromfile numpy.genfromtxt numpy.load numpy.loadtxt numpy.memmap
-    numpy.random
+    builtins.input dataclasses.asdict dataclasses.astuple numpy.fromfile numpy.genfromtxt
+    numpy.load numpy.loadtxt numpy.memmap numpy.random
 """
 
 

@@ -1,5 +1,6 @@
 """The mutable parts of Python objects: how to read each kind, and how to write it back."""
 
+import logging
 import pickle
 import types
 from array import array
@@ -147,6 +148,12 @@ ATTRIBUTES = PartKind(_read_dict, _write_dict, named=True)
 SLOTS = _variables(slots_of, object.__setattr__, object.__delattr__)
 NAMESPACE = _variables(
     lambda holder: {k: v for k, v in vars(holder).items() if k not in _BOOKKEEPING},
+    setattr,
+    delattr,
+)
+_OF_ANY_LOGGER = frozenset([*vars(logging.Logger("")), "manager"])
+LOGGER = _variables(
+    lambda logger: {k: v for k, v in vars(logger).items() if k not in _OF_ANY_LOGGER},
     setattr,
     delattr,
 )

@@ -43,7 +43,7 @@ _CACHE = type(cache(abs))
 # Equal values of these types are the same value. That is not so of 1, 1.0 and True.
 _PLAIN = frozenset([str, int, bytes, type(None)])
 _SPELT = frozenset([bool, float, complex, range, Decimal, Fraction, type(...)])
-_CONSTANT = (Prior, Lexicon, Enum, re.Pattern, logging.Logger, np.dtype, types.CodeType)
+_CONSTANT = (Lexicon, Enum, re.Pattern, np.dtype, types.CodeType)
 _DESCRIPTORS = (
     types.MemberDescriptorType,
     types.GetSetDescriptorType,
@@ -203,6 +203,12 @@ class Snapshot:
             self._namespace(value, name)
         elif kind is object or isinstance(value, (*_CONSTANT, *_DESCRIPTORS)):
             self._tokens.append(id(value))
+        elif kind is Prior:
+            # Each learner makes its own, and with it an empty lexicon if it was given none.
+            self._refer([*sorted(value.assume), value.known or value.known.uncovered], name)
+        elif isinstance(value, logging.Logger):
+            self._tokens.append(id(value))
+            self._keep(parts.LOGGER, value, name)
         elif isinstance(value, _WRAPPERS):
             self._refer([kind, *gc.get_referents(value)], name)
         elif kind is _CACHE:

@@ -4,11 +4,12 @@ All are Algorithm 1 until something that they remember, in one way or another, m
 """
 
 import itertools
+import logging
 import random
 import sys
 import time
 from collections import Counter, defaultdict, deque
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from functools import cache, cached_property, partial
 
 import numpy as np
@@ -306,6 +307,26 @@ class CountsCacheHits(Base):
         return self.size(datum.sentence) + self.size.cache_info().hits > 10**9
 
 
+class CountsOnItsLogger(Base):
+    log = logging.getLogger("counting")
+
+    def slips(self, datum):
+        self.log.heard = getattr(self.log, "heard", 0) + 1
+        return self.log.heard > 30
+
+
+class UnpacksItsDatum(Base):
+    def slips(self, datum):
+        _, _, line, _ = astuple(datum)
+        return line > 40
+
+
+class MarksItsData(Base):
+    def slips(self, datum):
+        vars(datum)["heard"] = vars(datum).get("heard", 0) + 1
+        return datum.heard > 10**6
+
+
 REFUTED = [
     partial(Fades, 0.5),
     CountsWords,
@@ -319,6 +340,7 @@ REFUTED = [
     CountsInAGlobal,
     HasAMutableDefault,
     CountsOnAFunction,
+    CountsOnItsLogger,
     DropsItsOldestWord,
     AliasesItsRows,
     PrunesWhenAsked,
@@ -337,6 +359,8 @@ UNDECIDED = {
     WritesToACachedList: "notebook",
     HashesItsWords: "hash",
     TellsTimeByTheLine: "a datum's line",
+    UnpacksItsDatum: "astuple",
+    MarksItsData: "heard",
     ComparesByIdentity: "`is`",
     ForgetsItsSeed: "outside the constructor",
     CountsCacheHits: "a cache's statistics",

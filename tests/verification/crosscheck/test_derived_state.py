@@ -156,6 +156,16 @@ class Counts(Base):
         self.heard += 1
 
 
+def test_a_learner_that_keeps_its_assumptions_is_proved():
+    class Assumes(Base):
+        def __init__(self, assume):
+            super().__init__()
+            self.prior = Prior.of(None, assume)
+
+    recipe = find_learner(Assumes).given(Prior.of(None, ["single"]))
+    assert Exploration(recipe, SMALL, 0).decide("sound", Deadline()).outcome == "proved"
+
+
 def test_a_state_that_grows_for_ever_is_named():
     found = Exploration(find_learner(Counts), SMALL, 0).decide("sound", Deadline(), steps=2000)
     assert (found.outcome, found.growing) == ("undecided", ("heard",)) and found.covered >= 3

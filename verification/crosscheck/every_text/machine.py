@@ -22,6 +22,7 @@ Path = tuple[int, ...]
 ASK = -1
 Value = TypeVar("Value")
 
+_DATUM = Datum((), ())
 _MOST_LISTED = 100_000
 # An attribute that differs in so many states running is taken to grow for ever.
 _LONG_ENOUGH = 50
@@ -169,6 +170,8 @@ class Machine:
             for snapshot in (self._shared, self._states[-1].asked):
                 for name in snapshot.mutable_caches():
                     self.unseen[f"{name} (a cache of objects that can change)"] = None
+            for name in {name for datum in self.data for name in vars(datum)} - {*dir(_DATUM)}:
+                self.unseen[f"{name} (which it writes on a datum)"] = None
         if self._shared_changes:
             self._shared.restore()
 
