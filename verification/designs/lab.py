@@ -135,6 +135,9 @@ class Lab:
             try:
                 for longer in repair.teaching(study, length, rng, self.deadline):
                     study = longer
+                # Trials are added in batches, and the last batch may be longer than is needed.
+                if len(study.spoken) > len(corpus) + 1:
+                    study = study.cut_after(study.taught_at(self.deadline))
             except Undecided as error:
                 stopped = error
             added = study.corpus(slice(len(corpus), None))

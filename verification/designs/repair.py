@@ -182,13 +182,16 @@ def _rule_out(rivals: dict[int, set[int]], row: set[int], unnamed: set[int]) -> 
 
 
 def is_fewest(corpus: Corpus, known: list[str], added: int, length: int) -> bool:
-    """Say whether fewer sentences would leave two unknown morphemes that always occur together."""
+    """Say whether fewer sentences would leave two unknown morphemes that always occur together.
+
+    One is the fewest anyway, since none is added to a corpus that teaches every word.
+    """
     unknown = np.delete(
         np.arange(len(corpus.morphemes)), [corpus.sentences.index[w] for w in known]
     )
     twins = np.bincount(first_equal_rows(corpus.A[:, unknown].T.tocsr())).tolist()
     fewer = added - 1
-    return not added or sum(least_tokens(n, fewer, empty=True) for n in twins) > fewer * length
+    return added <= 1 or sum(least_tokens(n, fewer, empty=True) for n in twins) > fewer * length
 
 
 def extended(corpus: Corpus, added: Corpus) -> Corpus:

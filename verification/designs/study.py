@@ -52,6 +52,9 @@ class Study:
             self, spoken=self.spoken + spoken, distractors=self.distractors + distractors
         )
 
+    def cut_after(self, trials: int) -> "Study":
+        return replace(self, spoken=self.spoken[:trials], distractors=self.distractors[:trials])
+
     def teaches(self, deadline: Deadline, trials: int | None = None) -> bool:
         """Say whether just one map fits the first so many trials. May raise `Undecided`."""
         prefix = self.corpus(slice(trials))

@@ -256,7 +256,7 @@ def test_a_repair_under_one_to_one_teaches_every_word(distractors):
             }
             assert pairings(trials, corpus.morphemes) == 1
             assert pairings(trials[: result.taught_at - 1], corpus.morphemes) != 1
-            assert not (result.added and pairings(trials[: len(corpus)], corpus.morphemes) == 1)
+            assert not (result.added and pairings(trials[:-1], corpus.morphemes) == 1)
 
 
 @pytest.mark.parametrize(("assume", "added", "most"), [((), 6, 2), ("one-to-one", 3, 1)])
@@ -265,6 +265,12 @@ def test_a_repair_spreads_the_added_words(assume, added, most):
     result = design(twins, repair=True, assume=assume)
     assert (len(result.added), result.smallest, result.corpus.has_meanings) == (added, True, False)
     assert max(Counter(" ".join(result.added).split()).values()) <= most
+
+
+def test_a_repair_of_scenes_stops_once_every_word_is_taught():
+    pairs = [("a b", "A B C"), ("a c", "A C D"), ("b d", "B D A"), ("c d", "C D B")]
+    result = design(Corpus.from_pairs(pairs, scene=True), repair=True, **ONE_TO_ONE)
+    assert (len(result.added), result.smallest, result.taught_at) == (1, True, 5)
 
 
 def test_a_repair_settles_a_word_that_might_name_its_object_twice():
