@@ -188,9 +188,10 @@ class Prior:
     def check_nonempty(self, left_out: Sequence[str], why: str = "ignored") -> None:
         """Refuse to assume `nonempty` if some sememes are left out, for this reason."""
         if "nonempty" in self.assume and left_out:
+            part = ", which is part of one-to-one" if self.one_to_one else ""
             raise CannotAssume(
-                f"cannot assume nonempty: the sememe {left_out[0]!r} is {why}, and a morpheme "
-                "might mean just that one; leave the assumption out"
+                f"cannot assume nonempty{part}: the sememe {left_out[0]!r} is {why}, and a "
+                "morpheme might mean just that one; leave the assumption out"
             )
 
     def allows(self, mu: MeaningMap, set_aside: Iterable[str] = ()) -> bool:

@@ -51,12 +51,13 @@ def check_writable(path: PathLike) -> None:
     """Refuse a path that cannot be written. Call it before long work, to fail early."""
     target = Path(path)
     try:
-        if os.fspath(path) == "-" or target.is_dir() or not target.parent.is_dir():
-            raise InputError(f"cannot write {path}: name a file in a folder that exists")
-        with suppress(FileNotFoundError):
+        misplaced = os.fspath(path) == "-" or target.is_dir() or not target.parent.is_dir()
+        with suppress(FileNotFoundError, NotADirectoryError):
             target.stat()
     except (OSError, ValueError) as error:
         raise _unwritable(path, error) from error
+    if misplaced:
+        raise InputError(f"cannot write {path}: name a file in a folder that exists")
     if not os.access(target if target.exists() else target.parent, os.W_OK):
         raise InputError(f"cannot write {path}: permission denied; name another file")
 

@@ -123,12 +123,15 @@ def _on_meanings(result: Fit) -> Iterator[str]:
 
 def _on_scenes(result: Fit) -> Iterator[str]:
     named, size = len(result.bits), len(result.lexicon)
+    get = "gets" if named == 1 else "get"
     yield (
-        f"A guess, not proved{_premises(result)}: {named:,} of {plural(size, 'morpheme')} get a "
+        f"A guess, not proved{_premises(result)}: {named:,} of {plural(size, 'morpheme')} {get} a "
         f"meaning from the scenes{', in a search that was cut short' if result.cause else ''}."
     )
     if result.cause:
         yield f"More may have one: {result.cause.advice}."
+    elif named == size - 1:
+        yield "The other has too little evidence; it may still mean something."
     elif named < size:
         yield f"The other {size - named:,} have too little evidence; they may still mean something."
 
@@ -144,9 +147,10 @@ def _on_glosses(result: Fit) -> Iterator[str]:
         yield f"{plural(len(result.misfits), 'line')} to check{_premises(result)}: {kinds}."
     else:
         yield f"The tiers line up, and no gloss looks like a slip{_premises(result)}."
+    differ = plural(result.cost, "differs", "differ")
     yield (
         f"Of {plural(result.sememe_tokens, 'aligned gloss', 'aligned glosses')}, "
-        f"{result.cost:,} differ from the map; no map of one gloss for each morpheme does better."
+        f"{differ} from the map; no map of one gloss for each morpheme does better."
     )
     if unknown := [w for w in result.corpus.morphemes if w not in result.lexicon]:
         yield clip(f"No gloss lines up with {listing(unknown)}.")

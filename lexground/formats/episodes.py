@@ -64,9 +64,10 @@ def _columns(table: Sheet) -> list[list[str]]:
     for name in COLUMNS:
         index = table.find(name)
         if index is None and name != "target":
+            # A row with only a few of the names is not taken for a header, yet may have this one.
+            lack = f"column named {name}" if table.header else "full header"
             raise InputError(
-                f"{table.text.name} has no column named {name}; "
-                f"start it with the header {', '.join(COLUMNS)}"
+                f"{table.text.name} has no {lack}; start it with the header {', '.join(COLUMNS)}"
             )
         absent = [""] * len(table)
         columns.append(absent if index is None else table.column(index, optional=name == "target"))

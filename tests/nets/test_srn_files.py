@@ -42,7 +42,8 @@ def test_tables_as_people_save_them(tmp_path, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "no column named speaker"),
+        ("", "no full header"),
+        ("speaker\tcommand\n1\tthe café\n", "no full header"),
         (HEADER, "no commands"),
         (TABLE.replace("step", "turn"), "no column named step"),
         (TABLE + ROWS[0], "line 5: line 2 is already step 1"),

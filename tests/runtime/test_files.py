@@ -62,6 +62,7 @@ def test_a_replaced_file_keeps_its_mode_and_its_links(tmp_path):
 def test_a_bad_path_is_bad_input(name, tmp_path, cli):
     Path("loop").symlink_to("loop")
     Path("file").touch()
-    with pytest.raises(InputError, match="cannot write"):
+    with pytest.raises(InputError, match="cannot write") as refusal:
         write_text(name, "text")
+    assert str(refusal.value).count("cannot write") == 1
     assert cli("solve", PETS, "--csv", name).exit == 2

@@ -129,6 +129,13 @@ def test_glosses_that_are_declared_scenes_are_not_taken_as_aligned():
     assert fit(read(HERE / "slips.txt", scene=True)).given == "scenes"
 
 
+@pytest.mark.parametrize(("wrong", "said"), [(1, " 1 differs from"), (2, " 2 differ from")])
+def test_the_report_counts_the_glosses_that_differ(cli, wrong, said):
+    glosses = ["stone"] * 3 + ["rock"] * wrong
+    Path("text.txt").write_text("".join(f"\\m toka\n\\g {gloss}\n\n" for gloss in glosses))
+    assert said in cli("fit", "text.txt").out
+
+
 def test_senses_is_the_dictionary(cli):
     run = cli("senses", HERE / "slips.txt", "--json", "--output", "split.tsv")
     found = [run.json[key]["toka"] for key in ("senses", "uses", "examples")]
