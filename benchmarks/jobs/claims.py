@@ -28,7 +28,8 @@ def no_twins(S: SentenceSet):
 def write_script(most, symmetry, folder, seed):
     path = folder / "claims.py"
     verdict = inspect.getsource(itertools_search.verdict)
-    path.write_text(SCRIPT.format(verdict=verdict, most=most, vouch=", symmetry=True" * symmetry))
+    vouch = ", symmetry=True" if symmetry else ""
+    path.write_text(SCRIPT.format(verdict=verdict, most=most, vouch=vouch))
     return path, most, symmetry
 
 

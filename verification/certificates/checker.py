@@ -87,10 +87,12 @@ def read(path: str) -> list[Datum]:
     lines = re.split(r"\r\n?|\n", text.rstrip("\r\n"))
     if suffix not in (".tsv", ".txt", ".jsonl") or "\ufeff" in text:
         raise ValueError(f"{path} is not a plain .tsv, .txt or .jsonl file")
-    header = re.fullmatch(r"sentence(\tmeaning)?(\tcategory)?", lines[0])
-    columns = lines[0].split("\t") if header else ["sentence", "meaning"][: 1 + ("\t" in text)]
+    numbered = list(enumerate(lines, 1))
+    columns = ["sentence", "meaning"] if "\t" in text else ["sentence"]
+    if re.fullmatch(r"sentence(\tmeaning)?(\tcategory)?", lines[0]):
+        columns, numbered = lines[0].split("\t"), numbered[1:]
     data = []
-    for number, line in list(enumerate(lines, 1))[bool(header) :]:
+    for number, line in numbered:
         try:
             row = parse(line) if suffix == ".jsonl" else cells(line, columns, number == 1)
             data.append(datum(row))
