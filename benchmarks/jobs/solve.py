@@ -111,7 +111,9 @@ def job(name, size, make, ours, peers=None, command=SOLVE, warm=None, limit=20):
 
 def solve_job(size, make, peers=(), limit=20):
     chosen = {name: by_peer(columns.count_and_bounds, PEERS[name]) for name in peers}
-    return job("solve", size, make, count_and_bounds, chosen, limit=limit)
+    # The bounds are summed only for the peers to match: the command spells out just a few of them.
+    ours = count_and_bounds if peers else lambda given: lexground.solve(given.corpus).count
+    return job("solve", size, make, ours, chosen, limit=limit)
 
 
 def conflicts_job(size, make, limit):
