@@ -15,6 +15,8 @@ from typing import Any
 # A quick contender runs again, and its best time counts, until it has had this long.
 REPEAT_FOR = 0.6
 MOST_RUNS = 5
+# On a virtual machine, whichever contender first touches much memory pays extra for it.
+SECOND_RUN_BELOW = 2
 WARM_UP_LIMIT = 60
 
 
@@ -94,6 +96,8 @@ def time_command(arguments, folder, limit):
 
 def _best(once):
     start, runs = time.perf_counter(), [once()]
+    if runs[0].seconds and runs[0].seconds < SECOND_RUN_BELOW:
+        runs.append(once())
     while runs[-1].seconds and len(runs) < MOST_RUNS and time.perf_counter() - start < REPEAT_FOR:
         runs.append(once())
     return min(runs, key=lambda run: run.seconds or float("inf"))
