@@ -23,7 +23,7 @@ from lexground.solvers.components.counting.component_caching import decompose
 from lexground.solvers.components.counting.counted import MEMORY
 from lexground.solvers.components.counting.frontier_tables import Edges, FrontierTable, Stepper
 from lexground.solvers.components.propagation import Box
-from lexground.solvers.components.reduction import Part, reduce
+from lexground.solvers.components.reduction import ReducedPart, reduce
 from lexground.solvers.components.scheduling.counts import first_answer, handicaps_of
 from lexground.solvers.equivalence import EquivalenceClass
 from lexground.solvers.factors import Factor, Factoring
@@ -95,7 +95,7 @@ def _of_factor(factor: Factor, factoring: Factoring, deadline: Deadline) -> list
     return shares[:size]
 
 
-def _with_twins_apart(part: Part) -> System:
+def _with_twins_apart(part: ReducedPart) -> System:
     """Return a part's system with a column for each twin, in order."""
     starts = list(accumulate(map(len, part.widths), initial=0))
     equations = []

@@ -7,7 +7,7 @@ from itertools import chain
 from lexground.runtime.deadline import Deadline, Undecided
 from lexground.runtime.errors import InvariantError
 from lexground.solvers.components.listing import every_solution, extremes, is_tiny, lazy_product
-from lexground.solvers.components.reduction import Part, reduce
+from lexground.solvers.components.reduction import ReducedPart, reduce
 from lexground.solvers.components.scheduling.counts import PartCounter
 from lexground.solvers.components.scheduling.goals import advance, per_part
 from lexground.solvers.components.scheduling.race import Race
@@ -32,7 +32,7 @@ def points(system: System, deadline: Deadline) -> Iterator[Point]:
             yield reduction.lift(expansions)
 
 
-def _expansions(part: Part, deadline: Deadline) -> Iterator[Point]:
+def _expansions(part: ReducedPart, deadline: Deadline) -> Iterator[Point]:
     if is_tiny(part.system):
         found = every_solution(part.system)
     else:

@@ -12,7 +12,7 @@ from lexground.solvers.sparse import connected_groups
 from lexground.solvers.system import Equation, Knowledge, Point, System, without_collection
 
 
-class Part(NamedTuple):
+class ReducedPart(NamedTuple):
     """A connected system, whose column k is the sum of the columns `twins[k]` of the whole.
 
     Twins have the same coefficients in every equation. Each counts from its lower bound, and can
@@ -48,7 +48,7 @@ class Reduction(NamedTuple):
     system: System
     lower: Point
     upper: Point
-    parts: Sequence[Part]
+    parts: Sequence[ReducedPart]
 
     def lift(self, expansions: Sequence[Point]) -> Point:
         """Return the checked solution that has these expansions of the parts."""
@@ -80,7 +80,7 @@ def reduce(known: Knowledge, deadline: Deadline) -> Reduction | None:
     return Reduction(known.system, tuple(box.lower), tuple(box.upper), parts)
 
 
-def _part(box: Box, columns: list[int]) -> Part | None:
+def _part(box: Box, columns: list[int]) -> ReducedPart | None:
     classes: dict[tuple[tuple[int, int], ...], list[int]] = {}
     for j in columns:
         classes.setdefault(tuple(box.occurrences[j]), []).append(j)
@@ -102,7 +102,7 @@ def _part(box: Box, columns: list[int]) -> Part | None:
         coefficients = tuple([a // divisor for a in row.values()])
         equations.append(Equation(tuple(row), coefficients, total // divisor))
     system = System(tuple(dict.fromkeys(equations)), tuple(most))
-    return Part(system, tuple(map(tuple, classes.values())), widths)
+    return ReducedPart(system, tuple(map(tuple, classes.values())), widths)
 
 
 def _splits(widths: Sequence[int], total: int) -> Iterator[Point]:

@@ -12,7 +12,7 @@ from lexground.runtime.deadline import Cause, Deadline
 from lexground.runtime.errors import InvariantError
 from lexground.solvers.fitting.component import RegressionSearch
 from lexground.solvers.fitting.known import KnownCounts
-from lexground.solvers.fitting.pairs import Block, Pairs
+from lexground.solvers.fitting.pairs import Pairs, SememeBlock
 from lexground.solvers.fitting.patience import finish
 from lexground.solvers.fitting.reduced_costs import Narrowed, narrow
 from lexground.solvers.fitting.regression import Region, totals
@@ -97,7 +97,7 @@ def best_fit(
     return Best(X, costs, bounds, cause, pairs, Span(hulls, enclosed[pairs.sememe_twin]))
 
 
-def _narrow(pairs: Pairs, deadline: Deadline) -> Iterator[tuple[Block, Narrowed]]:
+def _narrow(pairs: Pairs, deadline: Deadline) -> Iterator[tuple[SememeBlock, Narrowed]]:
     """Yield each block that is reached in time, with most of its unknowns fixed."""
     for done, sememes in enumerate(pairs.blocks):
         if deadline.expired:

@@ -15,7 +15,7 @@ import numpy as np
 
 from lexground.runtime.arrays import Floats, Ints
 from lexground.runtime.deadline import Deadline
-from lexground.solvers.fitting.branching import Part, PseudoCosts
+from lexground.solvers.fitting.branching import PseudoCosts, Subproblem
 from lexground.solvers.fitting.descent import descend, relax
 from lexground.solvers.fitting.reduced_costs import DualBound, Narrowed, undominated
 from lexground.solvers.fitting.regression import MAX_MAGNITUDE, Region, Regression
@@ -26,7 +26,7 @@ _LARGE = 15_000
 _ROUGH_STEPS = 200
 _SHRUNK = 0.7
 
-Node = tuple[Ints, int, list[Part]]
+Node = tuple[Ints, int, list[Subproblem]]
 
 
 class BranchAndBound:
@@ -55,7 +55,7 @@ class BranchAndBound:
     def minimise(self, ceiling: int = MAX_MAGNITUDE) -> Iterator[None]:
         """Improve the point and the bound until they meet, or the bound passes the ceiling."""
         order = count(step=-1)
-        frontier = [(self.bound, next(order), Part(self.problem.box))]
+        frontier = [(self.bound, next(order), Subproblem(self.problem.box))]
         while frontier and frontier[0][0] < min(self.cost, ceiling + 1):
             self.bound, _, part = heapq.heappop(frontier)
             point, bound, parts = yield from self._expand(part, min(self.cost, ceiling))
@@ -69,7 +69,7 @@ class BranchAndBound:
     def hull(self, boxes: list[Region], ceiling: int) -> Generator[None, None, Region]:
         """Return one box that holds each point of these that costs no more than the ceiling."""
         lower = upper = self.point
-        stack = list(map(Part, boxes))
+        stack = list(map(Subproblem, boxes))
         while stack:
             part = stack.pop()
             if (part.box.lower < lower).any() or (part.box.upper > upper).any():
@@ -83,7 +83,7 @@ class BranchAndBound:
 
     def rival(self, box: Region, ceiling: int) -> Generator[None, None, Ints | None]:
         """Return a point of the box that costs no more than the ceiling, or None if none does."""
-        stack = [Part(box)]
+        stack = [Subproblem(box)]
         while stack:
             point, _, parts = yield from self._expand(stack.pop(), ceiling)
             if self.problem.cost(point) <= ceiling:
@@ -92,7 +92,7 @@ class BranchAndBound:
         return None
 
     def _expand(
-        self, part: Part, ceiling: int, *, tight: bool = False
+        self, part: Subproblem, ceiling: int, *, tight: bool = False
     ) -> Generator[None, None, Node]:
         """Return a good point of the box, a bound on the box, and the parts left to search.
 
@@ -103,7 +103,7 @@ class BranchAndBound:
         box = part.box
         if (box.lower == box.upper).all():
             cost = self.problem.cost(box.lower)
-            return box.lower.copy(), cost, [Part(box)] if cost <= ceiling else []
+            return box.lower.copy(), cost, [Subproblem(box)] if cost <= ceiling else []
         if len(self.problem.columns) > _LARGE:
             return (yield from self._narrowed(part, ceiling, tight))
         real, multipliers = yield from self._simplex.solve(box, ceiling, self._deadline)
@@ -115,7 +115,7 @@ class BranchAndBound:
             return point, bound, []
         return point, bound, self._branching.split(kept, real.clip(*kept), value)
 
-    def _narrowed(self, part: Part, ceiling: int, tight: bool) -> Generator[None, None, Node]:
+    def _narrowed(self, part: Subproblem, ceiling: int, tight: bool) -> Generator[None, None, Node]:
         slack, deadline = max(0, ceiling - self.cost), self._deadline
         left = undominated(self._root.within(part.box), slack, deadline)
         problem, room = left.problem, ceiling - left.constant
@@ -153,7 +153,7 @@ class BranchAndBound:
         for places, tree in trees if tight else ():
             boxes = [tree.problem.box] if slack else tree.frontier
             lower[places], upper[places] = yield from tree.hull(boxes, tree.cost + slack)
-        return left.whole(point), total, [Part(Region(left.whole(lower), left.whole(upper)))]
+        return left.whole(point), total, [Subproblem(Region(left.whole(lower), left.whole(upper)))]
 
 
 class _Bounded(NamedTuple):

@@ -24,7 +24,7 @@ class Cut(NamedTuple):
     value: float
 
 
-class Part(NamedTuple):
+class Subproblem(NamedTuple):
     """A box to search, and the cut that made it, if that has anything to teach."""
 
     box: Region
@@ -44,7 +44,7 @@ class PseudoCosts:
             self._rises[cut.above, cut.unknown] += max(value - cut.value, 0) / cut.far
             self._tries[cut.above, cut.unknown] += 1
 
-    def split(self, box: Region, real: Floats, value: float) -> list[Part]:
+    def split(self, box: Region, real: Floats, value: float) -> list[Subproblem]:
         """Cut the box where both parts promise to rise most. The nearer part comes last."""
         fraction = np.where(abs(real - np.rint(real)) > _INTEGRAL, real % 1, 0)
         if not fraction.any():
@@ -54,8 +54,8 @@ class PseudoCosts:
         cut, far = int(real[unknown]), fraction[unknown]
         below, above = _sides(box, unknown, cut)
         parts = [
-            Part(below, Cut(unknown, 0, far, value)),
-            Part(above, Cut(unknown, 1, 1 - far, value)),
+            Subproblem(below, Cut(unknown, 0, far, value)),
+            Subproblem(above, Cut(unknown, 1, 1 - far, value)),
         ]
         return parts if far > 0.5 else parts[::-1]
 
@@ -67,13 +67,13 @@ class PseudoCosts:
         return estimates
 
 
-def _halves(box: Region, real: Floats) -> list[Part]:
+def _halves(box: Region, real: Floats) -> list[Subproblem]:
     unknown = int((box.upper - box.lower).argmax())
     least, most = box.lower[unknown], box.upper[unknown]
     if least == most:
-        return [Part(box)]
+        return [Subproblem(box)]
     cut = (least + most) // 2
-    parts = list(map(Part, _sides(box, unknown, cut)))
+    parts = list(map(Subproblem, _sides(box, unknown, cut)))
     return parts if real[unknown] > cut + 0.5 else parts[::-1]
 
 

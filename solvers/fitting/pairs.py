@@ -20,7 +20,7 @@ MAX_PAIRS = 10**8
 _BLOCK_PAIRS = 1 << 19
 
 
-class Block(NamedTuple):
+class SememeBlock(NamedTuple):
     """Unknown u of a regression counts `sememe[u]` in `morpheme[u]`.
 
     On its block of sememes, a map costs `constant` more than its point.
@@ -89,7 +89,7 @@ class Pairs:
         most = self.known.most_added(morpheme, sememes[place])
         return place[most > 0], morpheme[most > 0], most[most > 0]
 
-    def encode(self, sememes: Ints, slack: int = 0) -> tuple[Block, Regression]:
+    def encode(self, sememes: Ints, slack: int = 0) -> tuple[SememeBlock, Regression]:
         """Return a regression that holds the maps within `slack` of the best, on these sememes.
 
         It has a row for each line with one of them. A line without z pays for every z that it is
@@ -117,9 +117,9 @@ class Pairs:
         upper = np.minimum(upper + np.where(heard, slack // np.maximum(heard, 1), 1), most)
         problem = Regression(starts, columns, coefficients, target, weight, slope, upper)
         unsupplied = int(targets.data[lengths == 0].sum())
-        return Block(morpheme, sememes[place], unsupplied), problem
+        return SememeBlock(morpheme, sememes[place], unsupplied), problem
 
-    def matrix(self, parts: list[tuple[Block, Ints]]) -> csr_array:
+    def matrix(self, parts: list[tuple[SememeBlock, Ints]]) -> csr_array:
         """Return the X that is made of a point of each regression."""
         none = np.zeros((3, 0), dtype=np.int64)
         chosen = (np.array([x, r.morpheme, r.sememe])[:, x > 0] for r, x in parts)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from lexground.runtime.arrays import Mask
-from lexground.solvers.fitting.pairs import Block, Pairs
+from lexground.solvers.fitting.pairs import Pairs, SememeBlock
 from lexground.solvers.fitting.reduced_costs import Narrowed
 from lexground.solvers.fitting.rivals import Room
 
@@ -15,7 +15,7 @@ from lexground.solvers.fitting.rivals import Room
 class Span(NamedTuple):
     """What narrowing left of each block. It is silent on the sememes that are not `enclosed`."""
 
-    blocks: list[tuple[Block, Narrowed]]
+    blocks: list[tuple[SememeBlock, Narrowed]]
     enclosed: Mask
 
     def rooms(self) -> Iterator[Room]:

@@ -15,7 +15,7 @@ from lexground.solvers.components.counting.counted import MEMORY, Counted, Count
 from lexground.solvers.components.counting.frontier import count_by_frontier
 from lexground.solvers.components.counting.join import join
 from lexground.solvers.components.propagation import Box
-from lexground.solvers.components.reduction import Part
+from lexground.solvers.components.reduction import ReducedPart
 from lexground.solvers.components.scheduling.race import Race
 from lexground.solvers.components.search.depth_first import Query
 from lexground.solvers.system import Point
@@ -51,7 +51,7 @@ def first_answer(
 class PartCounter:
     """Counts a part that has a solution. `at_least` rises meanwhile, and survives a timeout."""
 
-    def __init__(self, part: Part, deadline: Deadline) -> None:
+    def __init__(self, part: ReducedPart, deadline: Deadline) -> None:
         self._part, self._deadline = part, deadline
         self.at_least = 1
 

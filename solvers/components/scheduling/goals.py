@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from lexground.runtime.deadline import Cause, Deadline, Undecided
 from lexground.runtime.errors import InvariantError
-from lexground.solvers.components.reduction import Part, Reduction, reduce
+from lexground.solvers.components.reduction import ReducedPart, Reduction, reduce
 from lexground.solvers.components.scheduling.counts import PartCounter
 from lexground.solvers.components.scheduling.tight_bounds import PartSearch
 from lexground.solvers.system import Goal, Knowledge, prevailing
@@ -29,7 +29,7 @@ def advance(known: Knowledge, goal: Goal, deadline: Deadline) -> Knowledge:
     return known
 
 
-def per_part(parts: Sequence[Part], make: Callable[[Part], Value]) -> list[Value]:
+def per_part(parts: Sequence[ReducedPart], make: Callable[[ReducedPart], Value]) -> list[Value]:
     """Return what `make` gives for each part, calling it once for parts that are equal."""
     made: dict[object, Value] = {}
     values = []
@@ -128,7 +128,7 @@ def _two_choices(searches: Sequence[PartSearch]) -> Iterator[list[tuple[int, ...
 
 
 def _counted(known: Knowledge, reduction: Reduction, deadline: Deadline) -> Knowledge:
-    def tally(part: Part) -> tuple[int, Cause | None]:
+    def tally(part: ReducedPart) -> tuple[int, Cause | None]:
         counter = PartCounter(part, deadline)
         try:
             return counter.count(sampling=False).count, None

@@ -8,7 +8,7 @@ from lexground.runtime.errors import InvariantError
 from lexground.solvers.components.counting.join import join
 from lexground.solvers.components.listing import every_solution, extremes, is_tiny
 from lexground.solvers.components.propagation import Box
-from lexground.solvers.components.reduction import Part
+from lexground.solvers.components.reduction import ReducedPart
 from lexground.solvers.components.scheduling.race import Race
 from lexground.solvers.components.search import subset_sums
 from lexground.solvers.components.search.depth_first import Query, Steps
@@ -26,7 +26,7 @@ class PartSearch:
     `expansions` has their first two expansions. `lower` and `upper` bound every solution.
     """
 
-    def __init__(self, part: Part, deadline: Deadline) -> None:
+    def __init__(self, part: ReducedPart, deadline: Deadline) -> None:
         self.part, self._deadline = part, deadline
         self.found: list[Point] = []
         self.expansions: list[Point] = []

@@ -15,11 +15,11 @@ from lexground.verification.claims.induction.values import (
     NO_MEANING,
     Atom,
     BeliefOf,
-    Constant,
     Listed,
     MapValue,
     MeaningValue,
     MethodValue,
+    PlainObject,
     Pointwise,
     Range,
     SentenceValue,
@@ -51,7 +51,7 @@ class LearnerModel(ABC):
         """Return that learner after one more datum, with the commands that define it."""
 
     def _learner(self, keeps: Any, **attributes: SymbolicValue) -> SymbolicValue:
-        return Constant(
+        return PlainObject(
             self._plain, {"belief": MethodValue(lambda _: BeliefOf(keeps)), **attributes}
         )
 

@@ -24,12 +24,12 @@ from lexground.verification.claims.induction.smt import TRUE, Binder, Formulas
 from lexground.verification.claims.induction.values import (
     NO_MEANING,
     Atom,
-    Constant,
     Integer,
     Intersection,
     Listed,
     MapValue,
     MeaningValue,
+    PlainObject,
     Range,
     SentenceValue,
     SymbolicValue,
@@ -235,13 +235,13 @@ class _Reader:
 
     def _call(self, node: ast.Call, variables: Variables) -> SymbolicValue:
         formulas, callee = self._formulas, self._value(node.func, variables)
-        plain = callee.plain if isinstance(callee, Constant) else None
+        plain = callee.plain if isinstance(callee, PlainObject) else None
         if not node.keywords and (built_in := self._comprehension(plain, node.args, variables)):
             return built_in
         arguments = [self._value(argument, variables) for argument in node.args]
         keywords = {str(k.arg): self._value(k.value, variables) for k in node.keywords}
         if not keywords:
-            if not isinstance(callee, Constant):
+            if not isinstance(callee, PlainObject):
                 return callee.apply(formulas, *arguments)
             if built_in := _built_in(formulas, plain, arguments):
                 return built_in
@@ -305,7 +305,7 @@ class _Reader:
                         yield Binder(binder.variables + rest.variables, guard), innermost
 
     def _attribute(self, owner: SymbolicValue, name: str) -> SymbolicValue:
-        if not isinstance(owner, Constant):
+        if not isinstance(owner, PlainObject):
             return owner.attribute(self._formulas, name)
         if name in owner.attributes:
             return owner.attributes[name]
@@ -313,7 +313,7 @@ class _Reader:
             return owner.attribute(self._formulas, name)
         found = inspect.getattr_static(owner.plain, name, None)
         if isinstance(found, FunctionType) and name not in vars(owner.plain):
-            return Constant(MethodType(found, owner))
+            return PlainObject(MethodType(found, owner))
         return _lifted(found)
 
     def _outer(self, name: str) -> SymbolicValue:
@@ -326,7 +326,7 @@ class _Reader:
 
     def _is(self, node: ast.expr, function: object, variables: Variables) -> bool:
         value = self._value(node, variables) if isinstance(node, ast.Name | ast.Attribute) else None
-        return isinstance(value, Constant) and value.plain is function
+        return isinstance(value, PlainObject) and value.plain is function
 
     def _given(self, condition: str) -> Any:
         return self._formulas.within(Binder((), condition))
@@ -371,7 +371,7 @@ def _lifted(plain: Any) -> SymbolicValue:
         return TruthValue(TRUE if plain else smt.FALSE)
     if type(plain) is int:
         return Integer(smt.numeral(plain))
-    return NO_MEANING if type(plain) is Multiset and not plain else Constant(plain)
+    return NO_MEANING if type(plain) is Multiset and not plain else PlainObject(plain)
 
 
 def _bound(variables: Variables, target: ast.expr, value: SymbolicValue) -> Variables:

@@ -397,7 +397,7 @@ class BeliefOf(SymbolicValue):
 
 
 @dataclass(frozen=True)
-class Constant(SymbolicValue):
+class PlainObject(SymbolicValue):
     """A Python object that the code names. Those `attributes` that vary have symbolic values."""
 
     plain: Any
