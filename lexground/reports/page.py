@@ -24,6 +24,8 @@ from lexground.reports.sections import Card, Cards, Prose, Section, Table, Terms
 _PIXELS_AN_INCH = 110
 # The terms that a table uses are nearly all in its first rows.
 _ROWS_SCANNED = 20
+# Neither JSON nor a browser nests without limit, so deeper nodes of a tree state their depth.
+_DEEPEST = 50
 
 # What `page.js` builds: a string, or a list of a tag such as `div.word` and then its children.
 Content = Any
@@ -180,7 +182,8 @@ class _Writer:
     def _tree(self, tree: Tree) -> Content:
         lists: list[Content] = [["ul.tree"]]
         for depth, label, remark in tree.nodes:
-            children = ["ul"]
-            lists[depth].append(["li", self.text(label), ["small", self.text(remark)], children])
-            lists[depth + 1 :] = [children]
+            level, children = min(depth, _DEEPEST), ["ul"]
+            name = self.text(label if level == depth else f"[depth {depth}] {label}")
+            lists[level].append(["li", name, ["small", self.text(remark)], children])
+            lists[level + 1 :] = [children]
         return lists[0]

@@ -11,7 +11,8 @@ import pytest
 
 from lexground.reports.cells import Glossed, Keywords, Link, Quote
 from lexground.reports.page import page as render
-from lexground.reports.sections import Card, Cards, Prose, Table, Terms, Verdict
+from lexground.reports.sections import Card, Cards, Prose, Table, Terms, Tree, Verdict
+from lexground.runtime.outline import Node
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 ODD = ["<script>alert(1)</script>", "</script><b>", "[bold]", "=1+1", "$\\frac$", "<!--", 'a"b']
@@ -338,3 +339,9 @@ def test_without_matplotlib_the_page_says_how_to_get_the_picture(cli, tmp_path, 
     run = cli("solve", "corpus.tsv", "--report", "page.html")
     assert run.exit == 0 and "[plot]" in run.out
     assert "<img" not in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+def test_a_very_deep_tree_states_its_depths():
+    card = Card("Deep", [Tree([Node(depth, "not", "") for depth in range(2000)])])
+    sections = [Verdict("Yes."), Cards("Trees", [card], lambda card: card)]
+    assert "[depth 1999] not" in render("title", sections, [], {}, str)
