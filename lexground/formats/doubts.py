@@ -55,6 +55,8 @@ def empty_meanings(corpus: Corpus) -> tuple[str, ...]:
 
 def lone_first_line(corpus: Corpus) -> tuple[str, ...]:
     """Note a first line that may be a header, since it is unlike most in sharing no symbol."""
+    if len(corpus) < 2:
+        return ()
     sides = (corpus.sentences, np.arange(len(corpus) + 1)), (corpus.meanings, corpus.offsets)
     for side, offsets in sides:
         first = side.starts[offsets[1]]

@@ -66,7 +66,7 @@ def corpus_in(text: TextFile, layout: Layout) -> tuple[Corpus, set[str]]:
     heeded = _HEEDED.get(reader, set()) - ({"delimiter"} if text.grid else set())
     if isinstance(found, GlossedFile):
         return glossed_corpus(found, text, layout.unit), heeded
-    if layout.format in NOTATIONS:
+    if layout.format in NOTATIONS and reader != "sem":
         found = read_forms(_as_strings(found), text, layout.format)
     elif layout.format != "bags" and reader in ("table", "jsonl") and _may_be_forms(found):
         found = detect_forms(_as_strings(found), text)

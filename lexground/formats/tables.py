@@ -156,7 +156,7 @@ def read_table(
         table, notes = _split_quoted(text, delimiter), ["quotes around cells removed"]
     else:
         table = _split(text, delimiter)
-    table = table.take(np.arange(bool(hint), len(table)), *notes)
+    table = table.take(np.arange(1 if hint else 0, len(table)), *notes)
     saved = _pandas_header(table)
     body = _below_header(table, lambda row: row == saved or is_header(row))
     return _without_blanks(_below_title(table) if body is None else body)
