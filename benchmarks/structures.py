@@ -55,7 +55,7 @@ class Node:
                 yield from part.tokens()
 
     def bracketed(self, above=()):
-        head = "* " * self.definite + self.label
+        head = f"* {self.label}" if self.definite else self.label
         if self in above or not self.arguments:
             return head
         inner = (f"{role} = {node.bracketed((*above, self))}" for role, node in self.arguments)
@@ -101,7 +101,7 @@ class Structures:
             word = self.rng.choice([w for w in pool if not w.islower()])
         self.names.add(word)
         node = Node(word, word, not named and self.rng.random() < 0.5, named)
-        node.spoken = ["the" if node.definite else "a"] * (not named) + [node]
+        node.spoken = [node] if named else ["the" if node.definite else "a", node]
         if modifier:
             marker, role, phrase = modifier(node)
             node.spoken += [marker, phrase]
@@ -149,7 +149,8 @@ class Structures:
                 phrase = given.get(part) or self.clause("transitive|passive|dative|unergative")
             else:
                 phrase = given.get(part) or self.noun(part)
-            node.spoken += [phrase] * (part != gap[0])
+            if part != gap[0]:
+                node.spoken.append(phrase)
             node.arguments.append((part, phrase))
         return node
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -156,6 +156,14 @@ class Term(NamedTuple):
                     above = self.parents[above]
                 names[node] = in_scope[distance - 1] if distance <= len(in_scope) else next(fresh)
         return names
+
+
+def depths(parents: Sequence[int]) -> list[int]:
+    """Return how far below a root each node is. Parents come before their children."""
+    found: list[int] = []
+    for parent in parents:
+        found.append(found[parent] + 1 if parent >= 0 else 0)
+    return found
 
 
 def position(number: int) -> str:

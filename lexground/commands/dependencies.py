@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lexground.commands import options
 from lexground.commands.answer import Answer, Exit
-from lexground.commands.premises import unfinished
+from lexground.commands.premises import ignoring, unfinished
 from lexground.commands.reading import add_corpora
 from lexground.formal.corpus import Corpus
 from lexground.formats.conllu import write_conllu
@@ -41,7 +41,9 @@ _TERMS = {
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_corpora(parser, corpus="sentences with terms as their meanings")
-    options.add_common(parser, run, unread=["seed"])
+    options.add_common(
+        parser, run, unread=["seed", "scene", "ngrams", "unit", "record_marker", "language"]
+    )
     options.add_prior(parser)
     options.add_output(parser, "write the relations as CoNLL-U")
     options.add_views(parser)
@@ -54,20 +56,21 @@ def run(arguments: argparse.Namespace, corpus: Corpus) -> Answer:
     if arguments.output:
         write_conllu(arguments.output, result)
     exit = Exit.UNDECIDED if result.cause else Exit.ANSWERED
-    return Answer(result, sections(result, arguments.output), exit)
+    return Answer(result, sections(result, corpus, arguments.output), exit)
 
 
-def sections(result: Dependencies, output: str | None) -> Iterator[Section]:
+def sections(result: Dependencies, corpus: Corpus, output: str | None) -> Iterator[Section]:
     found = [(analysis, r) for analysis in result.sentences for r in analysis.relations]
     counts = {
-        f"{result.inferred:,} more are inferred": result.inferred,
+        f"{result.inferred:,} more inferred": result.inferred,
+        f"{result.ungrounded:,} have a label that is set aside or ignored": result.ungrounded,
         f"{result.undecided:,} are undecided": result.undecided,
         f"{plural(len(result.skipped_lines), 'line')} skipped": result.skipped_lines,
         f"{plural(result.unread, 'line')} not reached": result.unread,
     }
     rest = "".join(f"; {part}" for part, count in counts.items() if count)
     relations = plural(len(found), "head-dependent relation")
-    yield Verdict(f"Determined: {result.determined:,} of {relations}{rest}.")
+    yield Verdict(f"Determined: {result.determined:,} of {relations}{ignoring(corpus)}{rest}.")
     yield _relations("Determined", [pair for pair in found if pair[1].status == "determined"], "")
     displaced = [pair for pair in found if pair[1].displaced]
     yield _relations(

@@ -27,7 +27,7 @@ from lexground.reports.sections import (
 )
 from lexground.reports.wording import clauses, listing, plural, showing
 from lexground.runtime.errors import InputError
-from lexground.runtime.outline import Node
+from lexground.statistical.grammar.confidence import SURE
 from lexground.statistical.grammar.summary import SENTENCE, GapInUse, Summary
 from lexground.verification.syntax.parse import Outcomes, Parse, ParsedItem, parse
 
@@ -37,7 +37,7 @@ _LEAST_SHARE = 0.1
 _RULES_KEY = "In a rule, <role> is a slot for a phrase, and <role/x> one with a gap that x fills."
 _RIGHT, _WRONG = DARK.means("best reading right"), ALERT.means("best reading wrong")
 _UNSCORED = {
-    "parsed": MEDIUM.means("one reading, not scored"),
+    "parsed": MEDIUM.means("parsed, not scored"),
     "ambiguous": LIGHT.means("ambiguous, not scored"),
     "unparsed": ASIDE.means("unparsed"),
     "unseen": ABSENT.means("unseen word"),
@@ -50,7 +50,9 @@ _TERMS = {
     "HEAD": "In a rule, the word for the node's own label.",
     "<role>": "In a rule, a slot for the phrase of that argument. <role/x> has a gap that x fills.",
     "(*)": "After a rule, a marker that the term has at this node.",
-    "parsed": "Said of a sentence with just one reading.",
+    "OPERATOR": "In a rule, the word for a label that stands higher in the term.",
+    "confidence": "The chance that the best reading is right, judged by training lines held out.",
+    "parsed": f"Said of a sentence whose best reading has a confidence of {SURE} or more.",
     "need": "Something in a sentence's derivation that no training line shows.",
 }
 
@@ -78,7 +80,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_corpora(parser, optional=True, test="the sentences to parse (default: print the grammar)")
     parser.set_defaults(corpora=("train", "test"), grammar=None)
-    options.add_common(parser, run, unread=["seed"])
+    unread = ["seed", "scene", "ignore", "ngrams", "unit", "record_marker", "language"]
+    options.add_common(parser, run, unread=unread)
+    parser.add_argument(
+        "--unordered",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="LABEL",
+        help="labels whose arguments may come in any order, such as a conjunction",
+    )
     parser.add_argument(
         "--tree",
         type=options.positive,
@@ -98,7 +109,7 @@ def run(
     if missing := set(arguments.tree).difference(() if test is None else test.lines.tolist()):
         raise InputError(f"--tree {min(missing)} needs a test file with a sentence on that line")
     learned_from = read_grammar(arguments.grammar) if train is None else train
-    result = parse(learned_from, test, timeout=arguments.timeout)
+    result = parse(learned_from, test, unordered=arguments.unordered, timeout=arguments.timeout)
     exit = Exit.UNDECIDED if result.cause else Exit.ANSWERED
     answer = Answer(result, sections(result, test, arguments.tree), exit)
     if arguments.tree:
@@ -127,10 +138,10 @@ def sections(
     else:
         categories = plural(len(summary.categories), "category", "categories")
         size = f"{plural(len(summary.rules), 'rule')} and {categories}"
-        notes = ["Another grammar may fit the same lines.", _RULES_KEY]
+        notes = [f"Another grammar may fit the same lines. {_expectation(result)}", _RULES_KEY]
         yield Verdict(f"Induced {_learned(summary)}: a grammar of {size}.", notes)
     yield from _grammar(summary, 0 if result.items else _RULES_SHOWN)
-    count = f"Set aside from training: {plural(len(summary.set_aside), 'line')}."
+    count = f"Left out of training: {plural(len(summary.set_aside), 'line')}."
     aside = ({"line": each.line, "reason": each.reason} for each in summary.set_aside)
     yield Table(count, aside, heading=count, most=_ITEMS_SHOWN, line=["line {line}: {reason}"])
     yield Terms(_TERMS)
@@ -151,16 +162,24 @@ def _verdict(result: Parse, summary: Summary) -> Verdict:
         headline = f"Exact match: {score}, {by}{late}."
     else:
         headline = (
-            f"One reading each for {tally.parsed:,} of {plural(tally.total, 'sentence')}, {by}."
+            f"A confident reading for {tally.parsed:,} of {plural(tally.total, 'sentence')}, {by}."
         )
     right = "" if tally.precision is None else f" ({_percent(tally.precision)} of them right)"
     notes = [
         f"{tally.parsed:,} parsed{right}, {tally.ambiguous:,} ambiguous, "
         f"{tally.unparsed:,} unparsed, {tally.unseen:,} with an unseen word.",
         f"{tally.undecided:,} undecided, since {result.cause.advice}." if result.cause else "",
-        "This is induction, not proof: another grammar may fit the same lines.",
+        f"Readings are guesses, not proofs. {_expectation(result)}",
     ]
     return Verdict(headline, notes)
+
+
+def _expectation(result: Parse) -> str:
+    if result.expected_precision is None:
+        return "Too few training lines held out were parsed to measure a precision."
+    return (
+        f"Of the parsed training lines held out, {_percent(result.expected_precision)} were right."
+    )
 
 
 def _percent(share: float) -> str:
@@ -175,6 +194,7 @@ def _readings(result: Parse, expected: Mapping[int, str]) -> Iterator[Section]:
             "category": item.category,
             "sentence": item.sentence,
             "outcome": item.status,
+            "confidence": round(item.confidence, 3) if item.term else None,
             "right": item.correct,
             "readings": Stack([t for t in (item.term, *item.alternatives) if t], "  or  "),
             "expected": expected.get(item.line),
@@ -222,7 +242,7 @@ def _failure(item: ParsedItem) -> str:
         return f"unseen: {', '.join(item.unseen)}" if item.unseen else ""
     tokens = item.sentence.split(" ")
     if item.stuck > len(tokens):
-        return "it ends too soon"
+        return "it has no reading"
     return f"stuck at token {item.stuck}, {tokens[item.stuck - 1]}"
 
 
@@ -255,7 +275,7 @@ def _derivations(result: Parse, expected: Mapping[int, str], lines: Collection[i
         ]
         heading = f"Line {item.line}, {item.status}: {item.sentence}"
         keywords = [item.category or "", _outcome(item).label]
-        return Card(heading, [Tree(_nodes(result, item)), Prose(facts)], keywords)
+        return Card(heading, [Tree(result.derivation_nodes(item.line)), Prose(facts)], keywords)
 
     note = "Beside each phrase are its rule and the first training lines that use it."
     if lines:
@@ -265,17 +285,6 @@ def _derivations(result: Parse, expected: Mapping[int, str], lines: Collection[i
     sample = sorted(firsts.values(), key=lambda i: (i.correct is not False, i.line))[:_DERIVATIONS]
     note += " These are the first sentences of each category and outcome; --tree chooses others."
     return Cards("Derivations", sample, card, note=note, most=0)
-
-
-def _nodes(result: Parse, item: ParsedItem) -> list[Node]:
-    if not (result.grammar and item.term):
-        return []
-    reading = result.grammar.parse(item.sentence, timeout=None).readings[0]
-    depths = {-1: -1}
-    for place, phrase in enumerate(reading.derivation[0]):
-        depths[place] = depths[phrase.parent] + 1
-    lines = enumerate(result.grammar.show(reading))
-    return [Node(depths[place], line[3 * depths[place] :]) for place, line in lines]
 
 
 def _grammar(summary: Summary, most: int) -> Iterator[Section]:
@@ -322,6 +331,7 @@ def _grammar(summary: Summary, most: int) -> Iterator[Section]:
         yield Prose(["Nothing moves in training."])
     kinds = {
         "Labels that move to an edge": summary.fillers,
+        "Labels that may be spoken inside their argument": summary.operators,
         "Labels that may be silent": summary.silent,
         "These markers follow no pattern, and may stand anywhere": summary.free_markers,
     }
@@ -332,9 +342,8 @@ def _grammar(summary: Summary, most: int) -> Iterator[Section]:
 
 
 def _gap(gap: GapInUse) -> Cells:
-    markers = f"{'takes along' if gap.carried else 'drops'} {' '.join(gap.markers)}"
-    notes = clauses("controlled" if gap.controlled else "", markers if gap.markers else "")
-    return {"role": gap.role, "rule": gap.rule, "notes": plural(gap.uses, "use") + notes}
+    notes = plural(gap.uses, "use") + clauses("controlled" if gap.controlled else "")
+    return {"role": gap.role, "rule": gap.rule, "notes": notes}
 
 
 def figure(result: Parse) -> Figure:
@@ -343,7 +352,7 @@ def figure(result: Parse) -> Figure:
     if result.summary is None:
         return Figure("No grammar was learned.", notes[1:])
     if aside := len(result.summary.set_aside):
-        notes.append(f"Set aside from training: {plural(aside, 'line')}.")
+        notes.append(f"Left out of training: {plural(aside, 'line')}.")
     if not result.items:
         return _rules(result.summary, notes)
     found = ((item.category or "no category", _outcome(item)) for item in result.items)

@@ -40,7 +40,9 @@ def _sentence(analysis: Analysis) -> Iterator[str]:
 
 def _links(head: int | None, incoming: list[Relation], labels: Sequence[str]) -> list[str]:
     """Return a token's HEAD, DEPREL, DEPS and MISC."""
-    links = [(0, "root")] * (head == 0) + [(r.head or 0, _escaped(r.role)) for r in incoming]
+    links = [(r.head or 0, _escaped(r.role)) for r in incoming]
+    if head == 0:
+        links.insert(0, (0, "root"))
     first = next((link for link in links if link[0] == head), ("_", "_"))
     deps = "|".join(f"{source}:{role}" for source, role in sorted(set(links)))
     notes: dict[str, Sequence[object]] = {

@@ -3,74 +3,92 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from lexground.formal.corpus import Corpus
+from lexground.formats import grammar_v1
 from lexground.formats.frames import Frame
 from lexground.formats.reading import read
 from lexground.runtime.errors import InputError
 from lexground.runtime.files import MAX_BYTES, PathLike, read_bytes, write_text
+from lexground.statistical.grammar.confidence import Calibration
 from lexground.statistical.grammar.counts import Counts
-from lexground.statistical.grammar.grammar import Grammar
+from lexground.statistical.grammar.cues import Cues
+from lexground.statistical.grammar.grammar import Example, Grammar
 from lexground.statistical.grammar.rules import (
+    FARTHEST_SCOPE,
     FILLER_ROLE,
-    OF_SENTENCES,
+    HEAD,
     ROOT_ROLE,
-    Gap,
+    SENTENCE,
+    Attachment,
+    Constant,
+    Head,
     Kind,
-    Rule,
-    RulePart,
+    Part,
+    Phrase,
+    frame_of,
+    subterms,
+    term_of,
 )
 
-FORMAT, VERSION = "lexground grammar", 1
+FORMAT, VERSION = "lexground grammar", 2
 
 _MARK = re.compile(rb'"format"\s*:\s*"' + FORMAT.encode() + b'"')
-_LARGEST_COUNT = 10**12
+_LARGEST_NUMBER = 10**12
+_ROLE = re.compile(r"[^()]+|\([0-9]{1,9}\)")
+_OF_SENTENCES = (
+    (Part(Kind.ARGUMENT, ROOT_ROLE),),
+    (Part(Kind.ARGUMENT, FILLER_ROLE), Part(Kind.BINDER, ROOT_ROLE)),
+)
+# A role, a label, whether it is definite, and its own constants.
+_CONSTANTS: list[Any] = []
+_CONSTANTS.append((str, str, bool, _CONSTANTS))
 # What each key holds. A list stands for any number of its one item, and a tuple for a fixed row.
+# Phrases and links give a head by its place in `heads`, and end with their count.
 _SHAPE: dict[str, Any] = {
     "learned": int,
     "lists": bool,
     "abridged": bool,
-    "rules": [
-        {
-            "parts": [(str, str, str)],
-            "definite": bool,
-            "silent": str,
-            "lines": [int],
-            "example": str,
-        }
-    ],
-    "uses": [(str, str, int, int)],
-    "arguments": [(str, str, str, int)],
-    "gaps": [(int, int, bool, int, int, bool, int)],
+    "regular": bool,
+    "weights": (float,) * len(Calibration().weights),
+    "precision": [float],
+    "unordered": [str],
+    "heads": [(str, str, bool, _CONSTANTS)],
+    "phrases": [(int, str, [(str, str)], int, int)],
+    "links": [([int], int, (str, str), int, int)],
     "citations": [(str, str, int)],
-    "free_markers": [(str, str, int)],
-    "label_categories": [(str, str)],
-    "role_categories": [(str, str)],
+    # Each term is a constant with its count. Each cue has its weight for some features.
+    "terms": [(_CONSTANTS[0], int)],
+    "cues": [(str, [(str, float)])],
+    "examples": [(str, [int], str)],
+    "sorts": [(str, str)],
     "shown": [[str]],
     "spellings": [(str, str)],
     "set_aside": [(int, str)],
 }
-_COUNTED = ("uses", "arguments", "citations", "free_markers")
 
 
 def write_grammar(path: PathLike, grammar: Grammar) -> None:
     """Store a grammar as JSON, with one entry on each line."""
-    counts = grammar.counts
-    tables: dict[str, list[Any]] = {
-        "rules": [
-            {**rule._asdict(), "lines": lines, "example": example}
-            for rule, lines, example in zip(
-                counts.rules, counts.lines, counts.examples, strict=True
-            )
-        ],
-        **{key: sorted((*row, n) for row, n in getattr(counts, key).items()) for key in _COUNTED},
-        "gaps": sorted((rule, *gap, count) for (rule, gap), count in counts.gaps.items()),
-        "label_categories": sorted(counts.label_categories.items()),
-        "role_categories": sorted(counts.role_categories.items()),
-        "shown": sorted(counts.shown),
+    counts, calibration, cues = grammar.counts, grammar.calibration, grammar.cues or Cues()
+    heads = {head: at for at, head in enumerate(sorted({p.head for p in counts.phrases}))}
+    tables: dict[str, Iterable[Any]] = {
+        "heads": heads,
+        "phrases": ((heads[head], *rest, n) for (head, *rest), n in counts.phrases.items()),
+        "links": (
+            ([heads[above]] if above else [], heads[parent], slot, heads[child], count)
+            for (above, parent, slot, child), count in counts.links.items()
+        ),
+        "citations": ((*entry, count) for entry, count in counts.citations.items()),
+        "terms": ((subterms(term)[0], count) for term, count in cues.terms.items()),
+        "cues": ((cue, [*weights.items()]) for cue, weights in cues.weights.items()),
+        "examples": ((rule, *example) for rule, example in grammar.examples.items()),
+        "sorts": sorted(grammar.sorts.items()),
+        "shown": sorted(grammar.shown),
         "spellings": sorted(grammar.spellings.items()),
         "set_aside": sorted(grammar.set_aside.items()),
     }
@@ -79,7 +97,11 @@ def write_grammar(path: PathLike, grammar: Grammar) -> None:
         "version": VERSION,
         "learned": grammar.learned,
         "lists": grammar.lists,
-        "abridged": counts.abridged,
+        "abridged": grammar.abridged,
+        "regular": grammar.cues is None,
+        "weights": calibration.weights,
+        "precision": [] if calibration.precision is None else [calibration.precision],
+        "unordered": sorted(grammar.unordered),
     }
     entries = [json.dumps(head)[1:-1]] + [
         f'"{key}": [' + ",".join(f"\n  {json.dumps(row, ensure_ascii=False)}" for row in rows) + "]"
@@ -100,22 +122,25 @@ def read_grammar(path: PathLike) -> Grammar:
         raise InputError(f"{name} is not a whole grammar in JSON: {error}; {remedy}") from error
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f"{name} is not a lexground grammar; {remedy}")
-    if not _fits(version := document.get("version"), int) or version != VERSION:
+    readers = {1: (grammar_v1.SHAPE, grammar_v1.migrated), VERSION: (_SHAPE, _grammar)}
+    if not _fits(version := document.get("version"), int) or version not in readers:
         raise InputError(
-            f"{name} is a grammar of version {version!r}, and this lexground reads version "
+            f"{name} is a grammar of version {version!r}, and this lexground reads up to version "
             f"{VERSION}; upgrade lexground, or {remedy}"
         )
-    if key := next((k for k, shape in _SHAPE.items() if not _fits(document.get(k), shape)), None):
-        raise InputError(f"{name} is damaged: {key!r} is missing or misshapen; {remedy}")
+    shapes, reader = readers[version]
     try:
-        counts = _counts(document)
-        fault = next(_faults(counts), None)
-    except ValueError as error:
-        fault = str(error)
+        if key := next((k for k in shapes if not _fits(document.get(k), shapes[k])), None):
+            raise InputError(f"{name} is damaged: {key!r} is missing or misshapen; {remedy}")
+        grammar = reader(document)
+        fault = next(_faults(grammar), None)
+    except InputError:
+        raise
+    except (LookupError, ValueError, ZeroDivisionError, RecursionError):
+        fault = "its tables do not agree"
     if fault:
         raise InputError(f"{name} is damaged: {fault}; {remedy}")
-    set_aside, spellings = dict(document["set_aside"]), dict(document["spellings"])
-    return Grammar(counts, document["learned"], set_aside, spellings, document["lists"])
+    return grammar
 
 
 def is_grammar(path: PathLike) -> bool:
@@ -147,83 +172,86 @@ def _fits(value: Any, shape: Any) -> bool:
         return (
             isinstance(value, list) and len(value) == len(shape) and all(map(_fits, value, shape))
         )
-    return type(value) is shape and (shape is not int or 0 <= value <= _LARGEST_COUNT)
+    if shape is float:
+        return type(value) in (int, float) and abs(value) <= _LARGEST_NUMBER
+    return type(value) is shape and (shape is not int or 0 <= value <= _LARGEST_NUMBER)
 
 
-def _counts(document: dict[str, Any]) -> Counts:
-    rules = document["rules"]
-    counted: dict[str, Any] = {k: {(*row,): n for *row, n in document[k]} for k in _COUNTED}
-    return Counts(
-        rules=tuple(
-            Rule(
-                tuple(RulePart(Kind(k), *rest) for k, *rest in r["parts"]),
-                r["definite"],
-                r["silent"],
-            )
-            for r in rules
-        ),
-        lines=tuple(tuple(rule["lines"]) for rule in rules),
-        examples=tuple(rule["example"] for rule in rules),
-        gaps={(rule, Gap(*gap)): count for rule, *gap, count in document["gaps"]},
-        label_categories=dict(document["label_categories"]),
-        role_categories=dict(document["role_categories"]),
-        shown=frozenset(map(tuple, document["shown"])),
-        abridged=document["abridged"],
-        **counted,
+def _constants(rows: list[Any]) -> tuple[Constant, ...]:
+    return tuple(
+        Constant(role, label, mark, _constants(below)) for role, label, mark, below in rows
     )
 
 
-def _faults(counts: Counts) -> Iterator[str]:
+def _grammar(document: dict[str, Any]) -> Grammar:
+    heads = [Head(z, category, mark, _constants(c)) for z, category, mark, c in document["heads"]]
+    counts = Counts(citations=Counter({(w, z): n for w, z, n in document["citations"]}))
+    for head, word, parts, scope, count in document["phrases"]:
+        own = tuple(Part(Kind(kind), name) for kind, name in parts)
+        counts.phrases[Phrase(heads[head], word, own, scope)] += count
+    for above, parent, (kind, role), child, count in document["links"]:
+        top = heads[above[0]] if above else None
+        counts.links[Attachment(top, heads[parent], Part(Kind(kind), role), heads[child])] += count
+    precision = next(iter(document["precision"]), None)
+    terms = Counter({term_of(*_constants([row])): count for row, count in document["terms"]})
+    cues = Cues(terms, {cue: dict(weights) for cue, weights in document["cues"]})
+    return Grammar(
+        counts=counts,
+        cues=None if document["regular"] else cues,
+        calibration=Calibration(tuple(document["weights"]), precision),
+        examples={rule: Example(tuple(lines), text) for rule, lines, text in document["examples"]},
+        sorts=dict(document["sorts"]),
+        shown=frozenset(map(tuple, document["shown"])),
+        learned=document["learned"],
+        set_aside=dict(document["set_aside"]),
+        spellings=dict(document["spellings"]),
+        lists=document["lists"],
+        abridged=document["abridged"],
+        unordered=frozenset(document["unordered"]),
+    )
+
+
+def _faults(grammar: Grammar) -> Iterator[str]:
     """Yield each way in which the tables disagree, so that parsing can rely on them."""
-    rules, categories = counts.rules, counts.label_categories
-    for key in (*_COUNTED, "gaps"):
-        if not all(getattr(counts, key).values()):
-            yield f"{key!r} has a count of 0"
-    if not all(categories.values()) or "" in categories or not all(counts.role_categories.values()):
-        yield "a label or a category has no name"
+    counts = grammar.counts
+    if not all([*counts.phrases.values(), *counts.links.values(), *counts.citations.values()]):
+        yield "a count is 0"
     if not all(word and label for word, label in counts.citations):
         yield "a citation lacks its word or its label"
-    if () in counts.shown:
+    for term, count in grammar.cues.terms.items() if grammar.cues else ():
+        if not (count and all(term.labels) and all(map(_ROLE.fullmatch, term.roles[1:]))):
+            yield "a term lacks a label, a role or its count"
+    if () in grammar.shown:
         yield "'shown' has an empty entry"
-    for number, rule in enumerate(rules):
-        if not counts.lines[number] or not _is_sound(rule, counts):
-            yield f"rule {number} cannot be used"
-    for word, label, number in counts.uses:
-        if number >= len(rules):
-            yield f"there is no rule {number}"
-        elif not (
-            word == label == ""
-            if rules[number].is_sentence
-            else label in categories and rules[number].silent == ("" if word else label)
-        ):
-            yield f"the label {label!r} cannot use rule {number}"
-    for number, gap in counts.gaps:
-        kinds = [part.kind for part in rules[number].parts] if number < len(rules) else []
-        if kinds[gap.slot : gap.slot + 1] not in ([Kind.ARGUMENT], [Kind.UNSPOKEN]):
-            yield f"rule {number} has no slot {gap.slot}"
+    if not 0 <= (grammar.calibration.precision or 0) <= 1:
+        yield "the precision is no share"
+    heads = {phrase.head for phrase in counts.phrases}
+    if not all({x.above or x.parent, x.parent, x.child} <= heads for x in counts.links):
+        yield "a link has a head that no phrase has"
+    for phrase in counts.phrases:
+        if not _is_sound(phrase) or not grammar.examples[phrase.rule()].lines:
+            yield f"the rule {phrase.rule()!r} cannot be used"
 
 
-def _is_sound(rule: Rule, counts: Counts) -> bool:
-    """Say whether a rule has one head, or is a sentence, and whether its roles are known."""
-    kinds = [part.kind for part in rule.parts]
-    slots = [rule.parts[at] for at in rule.slots()]
-    arguments = slots + [part for part in rule.parts if part.kind is Kind.CONSTANT]
-    if not all(part.name for part in rule.parts if part.kind is Kind.MARKER):
+def _is_sound(phrase: Phrase) -> bool:
+    """Say whether a phrase is a sentence, or has roles that a term can have and the right head."""
+    head, word, parts, scope = phrase
+    frame, constants = frame_of(parts), list(head.constants)
+    for constant in constants:
+        constants += constant.arguments
+    roles = [slot.name for slot in frame] + [constant.role for constant in constants]
+    if not all(constant.label for constant in constants):
         return False
-    if rule.is_sentence:
-        whole = [(Kind.FILLER, FILLER_ROLE), (Kind.REMNANT, ROOT_ROLE)], [(Kind.ROOT, ROOT_ROLE)]
-        others = set(kinds) - OF_SENTENCES - {Kind.MARKER}
-        named = sorted(part[:2] for part in slots) in whole and all(part.link for part in slots)
-        return named and not others and not rule.silent
-    return (
-        [part for part in rule.parts if part.kind is Kind.HEAD]
-        == [RulePart(Kind.HEAD)] * (not rule.silent)
-        and bool(slots or not rule.silent)
-        and all(part.name in counts.role_categories for part in slots)
-        and all(
-            part.link in counts.role_categories
-            and any(other.name == part.link and other != part for other in arguments)
-            for part in slots
-            if part.kind is Kind.CONTROLLED
-        )
-    )
+    if not word and (scope or any(part.kind in (Kind.HEAD, Kind.GAP) for part in parts)):
+        return False
+    if not head.label:
+        whole = frame in _OF_SENTENCES if not constants else not frame and roles[0] == ROOT_ROLE
+        plain = head._replace(constants=()) == SENTENCE and not word
+        return plain and whole and all(_ROLE.fullmatch(c.role) for c in constants[1:])
+    if head.category == SENTENCE.category or not all(map(_ROLE.fullmatch, roles)):
+        return False
+    if scope:
+        return scope <= FARTHEST_SCOPE and [part.kind for part in parts] == [Kind.ARGUMENT]
+    if word:
+        return [part for part in parts if part.kind is Kind.HEAD] == [HEAD]
+    return bool(frame) and all(slot.kind is Kind.ARGUMENT for slot in frame)

@@ -1,193 +1,269 @@
-"""Every way to derive a string of categories, as a packed forest: a left-corner chart parser.
+"""The chart: every derivation of a sentence whose steps are within an automaton's limit.
 
-A phrase is built only where something to its left can use it and the next token can follow it.
-That keeps time near linear for recursion on either side and in the centre.
+A phrase grows from its head, first to the right and then to the left. Beside its state it carries
+the role of its gap, as a slash category does (Gazdar 1981), and the operators that were spoken in
+it and have not yet taken scope, as in Cooper's storage. Costs are counted from what the words would
+cost by their frequency alone.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Hashable, Sequence
+from operator import itemgetter
+from typing import Any
 
 from lexground.runtime.deadline import Cause, Deadline, Undecided
-from lexground.statistical.grammar.productions import START, Production, Symbol
+from lexground.statistical.grammar.automaton import MOST_STATES, Automaton, Operator
+from lexground.statistical.grammar.rules import MOST_OPERATORS, OPERATOR
 
-# About a gigabyte.
-_MOST_STEPS = 4_000_000
-# A silent head may hold a silent head, up to this depth.
-_SILENT_DEPTH = 3
+# An item is its best edge followed by the list of its others. An edge is its cost, its step, the
+# item that it extends, and the item that fills its slot. These are lists and tuples for speed.
+Item = list[Any]
+# Each operator comes with the number of phrases that it has yet to leave.
+Store = tuple[tuple[Operator, int], ...]
+# By state (or head, once the phrase is whole), the role of the gap, and the store.
+Items = dict[tuple[Any, str, Store], Item]
 
-# Productions that share their two sides, and what their right side matched: a node of the forest
-# by its number, or the token at place i as ~i.
-Hyperedge = tuple[list[Production], tuple[int, ...]]
-
-
-class Forest(NamedTuple):
-    """The edges of the useful nodes, children first. The sentence is last, if there is one.
-
-    A node may come more than once. `stuck` is the first token that no derivation can take.
-    """
-
-    steps: list[tuple[int, list[Hyperedge]]]
-    stuck: int
-
-
-class _Prefix:
-    """A node of the trie of right sides. Sets of symbols are the bits of an integer."""
-
-    __slots__ = ("ahead", "complete", "following", "lefts")
-
-    def __init__(self) -> None:
-        self.following: dict[int, _Prefix] = {}
-        self.complete: dict[int, list[Production]] = {}
-        self.lefts = 0
-        self.ahead: dict[int, _Ahead] = {}
+# Each attempt to fill a slot may leave an edge, so this bounds the memory.
+_MOST_FILLS = 1_000_000
+# A marker may change places with the slot beside it when it follows a filler, as `was` does in
+# "what was ann given". No rule has to show this.
+_INVERSION = 3.0
+# A cell keeps at most so many items, and none that costs so much more than its best. A wider limit
+# takes the place of this.
+_BEAM = 9.0
+# How far an item may lag behind the best pieces that cover its words, beyond the limit. Those
+# pieces have not paid for being joined, so a longer item may lag more.
+_LAG, _LAG_PER_TOKEN = 3.0, 0.3
+_cost = itemgetter(0)
 
 
-# What a prefix allows before some token: symbols that it completes, with their bits, and symbols
-# that it may go on with, each with the longer prefix and the symbols that can start it.
-_Ahead = tuple[list[tuple[int, int, list[Production]]], list[tuple[int, _Prefix, int]]]
-# For each symbol, the prefixes that it would extend: each with its start and its children.
-_Awaited = dict[int, list[tuple[_Prefix, int, tuple[int, ...]]]]
-_END = 1
+def _add(
+    items: Items,
+    key: Any,
+    cost: float,
+    step: Hashable,
+    before: Item | None,
+    child: Item | None = None,
+) -> None:
+    item = items.get(key)
+    if item is None:
+        items[key] = [cost, step, before, child, None]
+    elif cost < item[0]:
+        item[:] = cost, step, before, child, (*item[:4], item[4])
+    else:
+        item[4] = cost, step, before, child, item[4]
 
 
 class Chart:
-    """A parser for some productions. A token is given as the set of symbols that it can be."""
+    """The items of one sentence. `whole` is that of the sentence itself, if it has one."""
 
-    def __init__(self, productions: Iterable[Production]) -> None:
-        self._numbers: dict[Symbol | None, int] = {None: 0, START: 1}
-        self._root = _Prefix()
-        sides = set()
-        for production in productions:
-            left, *right = (
-                self._numbers.setdefault(symbol, len(self._numbers))
-                for symbol in (production.left, *production.right)
-            )
-            prefix = self._root
-            for symbol in right:
-                prefix = prefix.following.get(symbol) or prefix.following.setdefault(
-                    symbol, _Prefix()
+    def __init__(self, automaton: Automaton, words: Sequence[str], deadline: Deadline) -> None:
+        self._automaton = automaton
+        self._beam = max(_BEAM, automaton.limit)
+        self._markers = [word.casefold() for word in words]
+        self._starts = [automaton.starts(word) for word in words]
+        self._fillers = {
+            at
+            for at, starts in enumerate(self._starts if automaton.movers else ())
+            if starts.heads and starts.heads[0][1].entry.head.label in automaton.movers
+        }
+        # By the position at which they end: whole phrases, and those that await a slot.
+        self._finished: list[list[tuple[int, Any, Item]]] = [[] for _ in range(len(words) + 1)]
+        self._waiting: list[list[tuple[int, Any, Item]]] = [[] for _ in range(len(words) + 1)]
+        # By their start, the items that end here: growing right, growing left, and whole.
+        self._cells: dict[int, tuple[Items, Items, Items]] = {}
+        self._growing: list[list[tuple[int, Any, Item]]] = [[] for _ in range(len(words) + 1)]
+        self._sentence: Items = {}
+        # The least cost of covering the words up to each position with items, joined or not.
+        self._prefixes = [0.0]
+        # No phrase that starts before this can have its gap filled.
+        self._first_binder = 0 if automaton.binds_leftwards else len(words)
+        for cost, state in automaton.sentences:
+            self._wait((-1, (state, "", ()), [cost, state.entry, None, None, None]), 0)
+        self._fills, states = 0, automaton.size
+        for end in range(1, len(words) + 1):
+            self._prefixes.append(self._prefixes[-1])
+            self._hear(end)
+            while self._cells:
+                deadline.check()
+                self._close(max(self._cells), end)
+                if self._fills > _MOST_FILLS or automaton.size > states + MOST_STATES:
+                    raise Undecided(Cause.EFFORT.advice, Cause.EFFORT)
+        for start, (state, gap, store), item in self._growing[-1]:
+            if start < 0 and state.stop and not gap and not store:
+                _add(self._sentence, (), item[0] + state.stop[0], None, item)
+        self.whole = next(iter(self._sentence.values()), None)
+
+    def _cell(self, start: int) -> tuple[Items, Items, Items]:
+        cell = self._cells.get(start)
+        if cell is None:
+            cell = self._cells[start] = {}, {}, {}
+        return cell
+
+    def _wait(self, entry: tuple[int, Any, Item], end: int) -> None:
+        """Keep a phrase that may grow to the right."""
+        self._growing[end].append(entry)
+        if slots := entry[1][0].slots:
+            self._waiting[end].append(entry)
+            if end < self._first_binder and any(slot.binds for _, slot, _ in slots):
+                self._first_binder = end
+
+    def _hear(self, end: int) -> None:
+        """Let a word head a phrase, or join one that grows to the right."""
+        for start, key, item in self._growing[end - 1]:
+            self._take_word(key, item, end - 1, start, 0)
+        for first, child_key, child in self._finished[end - 1] if end in self._fillers else ():
+            for start, key, item in self._growing[first]:
+                self._invert(key, item, end - 1, child_key, child, start, 0)
+        right = self._cell(end - 1)[0]
+        for cost, state in self._starts[end - 1].heads:
+            right[state, "", ()] = [cost, state.entry, None, None, None]
+
+    def _take_word(self, key: Any, item: Item, at: int, start: int, side: int) -> None:
+        """Extend a phrase by a token, as a marker or as an operator."""
+        state, gap, store = key
+        word = self._markers[at]
+        step = state.markers[word] if word in state.markers else state.marker(word)
+        if step:
+            after = step[1]
+            _add(self._cell(start)[side], (after, gap, store), item[0] + step[0], after.last, item)
+        if (
+            (operators := self._starts[at].operators)
+            and state.operator
+            and len(store) < MOST_OPERATORS
+        ):
+            cost, after = state.operator
+            for own, operator in operators:
+                held = (*store, (operator, operator.entry.scope - 1))
+                _add(
+                    self._cell(start)[side],
+                    (after, gap, held),
+                    item[0] + cost + own,
+                    OPERATOR,
+                    item,
                 )
-                prefix.lefts |= 1 << left
-            prefix.complete.setdefault(left, []).append(production)
-            sides.add((left, *right))
-        size = len(self._numbers)
-        self._first = _closed([1 << s for s in range(size)], {side[:2] for side in sides})
-        follow = [0] * size
-        follow[1] = _END
-        for symbol, after in {pair for s in sides for pair in pairwise(s[1:])}:
-            follow[symbol] |= self._first[after]
-        self._follow = _closed(follow, {(side[-1], side[0]) for side in sides})
-        self._members: dict[int, list[int]] = {}
 
-    def token(self, symbols: Iterable[Symbol]) -> int:
-        members = sorted({self._numbers[s] for s in symbols if s in self._numbers})
-        bits = sum(1 << member for member in members)
-        self._members[bits] = members
-        return bits
+    def _best(self, items: Items, start: int, end: int) -> list[tuple[Any, Item]]:
+        """Return the items that are near the best of their span, and of all that end with it."""
+        if not items:
+            return []
+        least = min(map(_cost, items.values()))
+        prefixes = self._prefixes
+        prefixes[end] = min(prefixes[end], prefixes[start] + least)
+        lag = self._automaton.limit + _LAG + _LAG_PER_TOKEN * (end - start)
+        bound = min(least + self._beam, prefixes[end] - prefixes[start] + lag)
+        found = [pair for pair in items.items() if pair[1][0] <= bound]
+        if len(found) > self._beam:
+            found = sorted(found, key=lambda pair: pair[1][0])[: int(self._beam)]
+        return found
 
-    def forest(self, tokens: Sequence[int], deadline: Deadline) -> Forest:
-        """Return the forest of a sentence. May raise `Undecided`."""
-        starts = self._root.following
-        # For each place, the prefixes that await each symbol, and the symbols that may start there.
-        waiting: list[_Awaited] = [{}]
-        wanted = [self._first[1]]
-        edges: list[list[Hyperedge]] = []
-        spans: list[tuple[int, int]] = []
-        found: dict[tuple[int, int], int] = {}
-        steps, checked = 0, 0
-        for end, (token, ahead) in enumerate(zip(tokens, [*tokens[1:], _END], strict=True), 1):
-            awaited: _Awaited = {}
-            found, wants = {}, 0
-            agenda = [(symbol, end - 1, -end) for symbol in self._members[token]]
-            for symbol, middle, node in agenda:
-                extended = waiting[middle].get(symbol, ())
-                if symbol in starts:
-                    extended = [*extended, (starts[symbol], middle, ())]
-                steps += len(extended)
-                for prefix, start, children in extended:
-                    useful = wanted[start]
-                    if not prefix.lefts & useful:
-                        continue
-                    complete, following = prefix.ahead.get(ahead) or self._ahead(prefix, ahead)
-                    children += (node,)
-                    for left, bit, productions in complete:
-                        if not useful & bit:
-                            continue
-                        if (left, start) in found:
-                            edges[found[left, start]].append((productions, children))
-                        else:
-                            found[left, start] = len(edges)
-                            agenda.append((left, start, len(edges)))
-                            edges.append([(productions, children)])
-                            spans.append((end, -start))
-                    for next_symbol, longer, first in following:
-                        if longer.lefts & useful:
-                            awaited.setdefault(next_symbol, []).append((longer, start, children))
-                            wants |= first
-                if steps > checked:
-                    checked = _check(steps, deadline)
-            if not wants and end < len(tokens):
-                return Forest([], end if token & wanted[-1] else end - 1)
-            waiting.append(awaited)
-            wanted.append(wants)
-        if (1, 0) not in found:
-            return Forest([], len(tokens) if tokens[-1] & wanted[-2] else len(tokens) - 1)
-        return Forest(_in_order(found[1, 0], edges, spans), len(tokens))
+    def _with_gaps(self, items: Items, start: int) -> Items:
+        if start >= self._first_binder:
+            for (state, gap, store), item in list(items.items()):
+                if not gap:
+                    for cost, part, after in state.gaps:
+                        _add(items, (after, part.name, store), item[0] + cost, part, item)
+        return items
 
-    def _ahead(self, prefix: _Prefix, token: int) -> _Ahead:
-        prefix.ahead[token] = (
-            [(s, 1 << s, ways) for s, ways in prefix.complete.items() if self._follow[s] & token],
-            [(s, p, self._first[s]) for s, p in prefix.following.items() if self._first[s] & token],
-        )
-        return prefix.ahead[token]
+    def _close(self, start: int, end: int) -> None:
+        """Finish the items of one span. The sentence's own have the start -1."""
+        right, left, whole = self._cells.pop(start)
+        right = self._with_gaps(right, start)
+        # Nothing has yet borne out the frames of a new word, or of the sentence, so all are kept.
+        for key, item in right.items() if start in (-1, end - 1) else self._best(right, start, end):
+            state, gap, store = key
+            self._wait((start, key, item), end)
+            if state.stop and start >= 0:
+                cost, after = state.stop
+                if after:
+                    _add(left, (after, gap, store), item[0] + cost, None, item)
+                else:
+                    _add(whole, (state.entry.head, gap, store), item[0] + cost, None, item)
+        for key, item in self._best(self._with_gaps(left, start), start, end) if left else ():
+            state, gap, store = key
+            if state.stop:
+                _add(whole, (state.entry.head, gap, store), item[0] + state.stop[0], None, item)
+            if start:
+                self._take_word(key, item, start - 1, start - 1, 1)
+                if state.slots:
+                    for first, child_key, child in self._finished[start]:
+                        self._fill(key, item, child_key, child, first, 1)
+                for first, child_key, child in self._finished[start] if self._fillers else ():
+                    if first - 2 in self._fillers:
+                        self._invert(key, item, first - 1, child_key, child, first - 1, 1)
+        if not whole:
+            return
+        if self._automaton.has_operators:
+            self._take_scope(whole)
+        for child_key, child in self._best(whole, start, end):
+            self._finished[end].append((start, child_key, child))
+            for first, key, item in self._waiting[start]:
+                self._fill(key, item, child_key, child, first, 0)
+            for cost, state in self._automaton.silent if end < len(self._markers) else ():
+                self._fill(
+                    (state, "", ()),
+                    [cost, state.entry, None, None, None],
+                    child_key,
+                    child,
+                    start,
+                    0,
+                )
 
+    def _fill(
+        self, key: Any, item: Item, child_key: Any, child: Item, start: int, side: int
+    ) -> None:
+        """Put a whole phrase in each slot that may come next in another."""
+        self._fills += 1
+        state, own_gap, own_store = key
+        head, child_gap, store = child_key
+        if store:
+            if len(store) + len(own_store) > MOST_OPERATORS or not all(n for _, n in store):
+                return
+            own_store += tuple((operator, n - 1) for operator, n in store)
+        for own, slot, after in state.slots:
+            gap, cost = own_gap, own
+            if slot.binds:
+                if not child_gap:
+                    continue
+                cost += slot.bind(child_gap)
+            elif child_gap:
+                if gap or slot.holds_filler or not slot.head.label:
+                    continue
+                gap = child_gap
+            chains = slot.chains.get(head)
+            if chains is None:
+                chains = slot.fill(head)
+            if chains:
+                cost += item[0] + child[0] + chains[0].cost
+                _add(
+                    self._cell(start)[side],
+                    (after, gap, own_store),
+                    cost,
+                    (slot, chains),
+                    item,
+                    child,
+                )
 
-def _check(steps: int, deadline: Deadline) -> int:
-    """Raise `Undecided` past a limit, or return the step at which to look again."""
-    deadline.check()
-    if steps > _MOST_STEPS:
-        raise Undecided(Cause.MEMORY.advice, Cause.MEMORY)
-    return steps + 10_000
+    def _invert(
+        self, key: Any, item: Item, at: int, child_key: Any, child: Item, start: int, side: int
+    ) -> None:
+        """Take a marker and then a phrase, although the phrase is spoken nearer to the head."""
+        state, gap, store = key
+        if state.entry.word and (step := state.marker(self._markers[at])):
+            marked = [item[0] + step[0] + _INVERSION, step[1].last, item, None, None]
+            self._fill((step[1], gap, store), marked, child_key, child, start, side)
 
-
-def _closed(sets: list[int], inclusions: Iterable[tuple[int, ...]]) -> list[int]:
-    """Return the least sets from these on, in which each pair's first includes its second."""
-    supersets = defaultdict(list)
-    for larger, smaller in inclusions:
-        supersets[smaller].append(larger)
-    grown = set(supersets)
-    while grown:
-        smaller = grown.pop()
-        for larger in supersets[smaller]:
-            if sets[smaller] & ~sets[larger]:
-                sets[larger] |= sets[smaller]
-                grown.add(larger)
-    return sets
-
-
-def _in_order(
-    sentence: int, edges: list[list[Hyperedge]], spans: list[tuple[int, int]]
-) -> list[tuple[int, list[Hyperedge]]]:
-    """Return the nodes that the sentence uses. Edges within one span may cycle, so they repeat."""
-    useful, seen = [sentence], {sentence}
-    steps = []
-    for node in useful:
-        within: list[Hyperedge] = []
-        others: list[Hyperedge] = []
-        for edge in edges[node]:
-            for child in edge[1]:
-                if child >= 0 and child not in seen:
-                    seen.add(child)
-                    useful.append(child)
-            if len(edge[1]) == 1 and edge[1][0] >= 0:
-                within.append(edge)
-            else:
-                others.append(edge)
-        if node != sentence:
-            steps.append((spans[node], 0, node, others))
-            if within:
-                steps += [(spans[node], turn + 1, node, within) for turn in range(_SILENT_DEPTH)]
-    steps.sort()
-    return [*(step[2:] for step in steps), (sentence, edges[sentence])]
+    def _take_scope(self, whole: Items) -> None:
+        """Let each operator that has come far enough take the phrase as its argument."""
+        for size in range(MOST_OPERATORS, 0, -1):
+            for (head, gap, store), item in [
+                pair for pair in whole.items() if len(pair[0][2]) == size
+            ]:
+                for at, (operator, distance) in enumerate(store):
+                    slot = operator.slot
+                    if not distance and (
+                        chains := slot.chains[head] if head in slot.chains else slot.fill(head)
+                    ):
+                        key = slot.head, gap, store[:at] + store[at + 1 :]
+                        first = [0.0, operator.entry, None, None, None]
+                        filled: Item = [item[0] + chains[0].cost, (slot, chains), first, item, None]
+                        _add(whole, key, filled[0], None, filled)

@@ -1,46 +1,68 @@
 """All that a grammar keeps of its training corpus."""
 
-from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
-from lexground.statistical.grammar.rules import Gap, Rule
-
-# Something that a derivation does, as its kind and then its particulars. Stored grammars hold these
-# as they are worded, so a change of wording needs a new version of that format.
-Fact = tuple[str, ...]
+from lexground.statistical.grammar.rules import Attachment, Derivation, Kind, Phrase
 
 
 @dataclass(frozen=True)
 class Counts:
-    """Rules, and how often training used them. A rule's number is its place in `rules`.
+    """How often training used each phrase, and each head in each slot."""
 
-    A silent head has an empty word, and the sentence an empty label too.
-    """
+    phrases: Counter[Phrase] = field(default_factory=Counter)
+    links: Counter[Attachment] = field(default_factory=Counter)
+    # By word and label: lines of one word and one label, which teach nothing of its use.
+    citations: Counter[tuple[str, str]] = field(default_factory=Counter)
 
-    rules: tuple[Rule, ...]
-    # The first lines that use each rule, and the first one's sentence.
-    lines: tuple[tuple[int, ...], ...]
-    examples: tuple[str, ...]
-    # By word, label and rule.
-    uses: Mapping[tuple[str, str, int], int]
-    # By the head's label, the role and the argument's label.
-    arguments: Mapping[tuple[str, str, str], int]
-    gaps: Mapping[tuple[int, Gap], int]
-    # Lines of one word and one label, which teach a word and nothing of its use.
-    citations: Mapping[tuple[str, str], int]
-    # By label and word. Where markers follow no pattern, they are here and not in the rules.
-    free_markers: Mapping[tuple[str, str], int]
-    label_categories: Mapping[str, str]
-    role_categories: Mapping[str, str]
-    shown: frozenset[Fact]
-    # Whether terms repeat a controller by its label alone, without its modifiers.
-    abridged: bool
+    @classmethod
+    def of(cls, derivations: Iterable[Derivation]) -> "Counts":
+        """Count derivations. Citations count as sentences if there is no other kind."""
+        counts, cited = cls(), []
+        for derivation in derivations:
+            if _is_citation(derivation):
+                cited.append(derivation)
+            else:
+                counts._add(derivation)
+        if counts.phrases:
+            counts.citations.update((d.phrases[1].word, d.phrases[1].head.label) for d in cited)
+        else:
+            for derivation in cited:
+                counts._add(derivation)
+        return counts
 
-    def lexicon(self) -> dict[str, list[str]]:
-        """Return the labels that each word speaks."""
-        labels = defaultdict(list)
-        for word, label in sorted({use[:2] for use in self.uses}.union(self.citations)):
-            if word:
-                labels[word].append(label)
-        return dict(labels)
+    def _add(self, derivation: Derivation) -> None:
+        self.phrases.update(derivation.phrases)
+        self.links.update(derivation.links())
+
+    def without(self, other: "Counts") -> "Counts":
+        return Counts(
+            self.phrases - other.phrases, self.links - other.links, self.citations - other.citations
+        )
+
+    def senses(self) -> Iterator[tuple[str, str, int]]:
+        """Yield words with the labels that they speak, and how often. A pair may come again."""
+        yield from ((p.word, p.head.label, count) for p, count in self.phrases.items() if p.word)
+        yield from ((word, label, count) for (word, label), count in self.citations.items())
+
+    def entries(self) -> set[tuple[str, str]]:
+        """Return each word with each label that it speaks."""
+        return {(word, label) for word, label, _ in self.senses()}
+
+    def words(self) -> Counter[str]:
+        """Return how often each word was heard, in lower case."""
+        heard: Counter[str] = Counter()
+        for word, _, count in self.senses():
+            heard[word.casefold()] += count
+        for phrase, count in self.phrases.items():
+            for kind, name in phrase.parts:
+                if kind is Kind.MARKER:
+                    heard[name] += count
+        return heard
+
+
+def _is_citation(derivation: Derivation) -> bool:
+    phrases = derivation.phrases
+    alone = len(phrases) == 2 and len(phrases[0].parts) == len(phrases[1].parts) == 1
+    return alone and not phrases[1].head.constants

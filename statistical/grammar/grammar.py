@@ -3,23 +3,27 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from math import log
+from typing import Literal, NamedTuple
 
 from lexground.formal.sequences import normalise
 from lexground.formal.terms import Term, role_name
 from lexground.runtime.deadline import DEFAULT_TIMEOUT, Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
-from lexground.statistical.grammar.audit import AS_MOVED, Audit, Need
-from lexground.statistical.grammar.beam import MOST_READINGS, BeamSearch
-from lexground.statistical.grammar.costs import BIT, Costs
+from lexground.runtime.outline import Node
+from lexground.statistical.grammar.audit import Audit, Fact
+from lexground.statistical.grammar.confidence import SURE, Calibration
 from lexground.statistical.grammar.counts import Counts
-from lexground.statistical.grammar.rules import Derivation, Kind, Phrase, Rule, part_of
+from lexground.statistical.grammar.cues import Cues
+from lexground.statistical.grammar.parser import Candidate, Parser
+from lexground.statistical.grammar.rules import Derivation, Kind, Phrase, as_written, slot_name
 
 ParseStatus = Literal["parsed", "ambiguous", "unparsed", "unseen", "undecided"]
 
 MAX_TOKENS = 10_000
-# A label prefers its own rules, so a reading that lends it another's counts only within this cost.
-_CLOSE = 6 * BIT
+_MOST_READINGS = 3
+# A reading is listed beside the best if it is at least 1/64 as likely.
+_CLOSE = log(64)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,12 +43,14 @@ class Reading:
 class Parsed:
     """What a grammar makes of one sentence. This is induction: it may be wrong.
 
-    `terms` are the `readings` in brackets, the best first. `stuck` is the token, from 1, at which
-    an `unparsed` sentence failed; one past the last means that it ends too soon.
+    `terms` are the `readings` in brackets, the best first, and `confidence` is the chance that the
+    best is right. `stuck` is the token, from 1, for which no rule of training has a place in an
+    `unparsed` sentence; one past the last means that the sentence has no reading at all.
     """
 
     status: ParseStatus
     terms: tuple[str, ...] = ()
+    confidence: float = 0.0
     readings: tuple[Reading, ...] = field(default=(), repr=False)
     unseen: tuple[str, ...] = ()
     stuck: int | None = None
@@ -61,7 +67,11 @@ class Parsed:
         return self.readings[0].needs if self.readings else ()
 
 
-_TOO_LATE = Parsed("undecided", cause=Cause.TIME)
+class Example(NamedTuple):
+    """The first training lines that use a rule, and the first one's sentence."""
+
+    lines: tuple[int, ...]
+    sentence: str
 
 
 @dataclass(frozen=True, repr=False)
@@ -69,25 +79,25 @@ class Grammar:
     """A grammar of MERGE and MOVE, as `lexground.parse` learns it.
 
     It was learned from `learned` lines, and `set_aside` gives the reason for each other line.
-    Terms are written with the `spellings` of training, and as s-expressions if `lists`.
+    Terms are written with the `spellings` of training, and as s-expressions if `lists`. If
+    `abridged`, they repeat a controller by its label alone. `sorts` and `shown` are for the audit.
     """
 
     counts: Counts
+    cues: Cues | None
+    calibration: Calibration
+    examples: Mapping[str, Example]
+    sorts: Mapping[str, str]
+    shown: frozenset[Fact]
     learned: int
     set_aside: Mapping[int, str]
     spellings: Mapping[str, str]
     lists: bool
+    abridged: bool
+    unordered: frozenset[str]
 
     def __repr__(self) -> str:
-        return f"<Grammar: {len(self.counts.rules)} rules, {len(self.vocabulary)} words>"
-
-    @cached_property
-    def vocabulary(self) -> frozenset[str]:
-        """The words that the grammar knows, as heads or as markers."""
-        counts = self.counts
-        words = set(counts.lexicon())
-        words |= {p.name for rule in counts.rules for p in rule.parts if p.kind is Kind.MARKER}
-        return frozenset(words.union(word for _, word in counts.free_markers))
+        return f"<Grammar: {len(self.examples)} rules, {len(self.counts.words())} words>"
 
     def parse(
         self, sentence: str | Sequence[str], *, timeout: float | None = DEFAULT_TIMEOUT
@@ -101,122 +111,70 @@ class Grammar:
     def parse_tokens(self, words: Sequence[str], deadline: Deadline) -> Parsed:
         """Return the readings of tokens that are already normalised."""
         if deadline.expired:
-            return _TOO_LATE
-        unseen = tuple(dict.fromkeys(word for word in words if word not in self.vocabulary))
-        if unseen and not self.counts.free_markers:
-            return Parsed("unseen", unseen=unseen)
+            return Parsed("undecided", cause=Cause.TIME)
+        unseen = self._parser.unseen(words)
         try:
-            derivations, stuck = self._derivations(words, deadline)
-            readings = self._readings(derivations)
+            found = self._parser.candidates(words, deadline)
         except Undecided as stop:
             return Parsed("undecided", unseen=unseen, cause=stop.cause)
-        terms = tuple(r.tree.written(self.spellings, lists=self.lists) for r in readings)
+        if not found:
+            return (
+                Parsed("unseen", unseen=unseen)
+                if unseen
+                else Parsed("unparsed", stuck=len(words) + 1)
+            )
+        evidence = self._parser.evidence(words, found)
+        confidence = round(self.calibration.confidence(evidence), 4)
+        status: ParseStatus = "parsed" if confidence >= SURE else "ambiguous"
+        stuck = None
         if unseen:
-            return Parsed("unseen", terms, readings, unseen)
-        if not readings:
-            return Parsed("unparsed", stuck=stuck + 1)
-        return Parsed("parsed" if len(readings) == 1 else "ambiguous", terms, readings)
+            status = "unseen"
+        elif status == "ambiguous" and evidence.strays:
+            status, stuck = "unparsed", self._parser.precedents.strays(found[0].derivation)[0]
+        rivals = [c for c in found[1:_MOST_READINGS] if c.cost <= found[0].cost + _CLOSE]
+        listed = found[:1] if status == "parsed" else [found[0], *rivals]
+        readings = tuple(self._reading(words, candidate) for candidate in listed)
+        terms = tuple(r.tree.written(self.spellings, lists=self.lists) for r in readings)
+        return Parsed(status, terms, confidence, readings, unseen, stuck)
+
+    def _reading(self, words: Sequence[str], candidate: Candidate) -> Reading:
+        term, derivation, cost, _ = candidate
+        bits = (cost + sum(map(self._parser.inventory.words.surprise, words))) / log(2)
+        return Reading(as_written(term), self._audit.needs(derivation), bits, derivation)
 
     def writing(self, spellings: Mapping[str, str], *, lists: bool) -> "Grammar":
         """Return this grammar with its terms written as another file writes them."""
         return replace(self, spellings={**self.spellings, **spellings}, lists=lists)
 
-    def show(self, reading: Reading) -> list[str]:
-        """Return a derivation as the lines of a tree, with the training lines behind each rule."""
-        phrases, labels, words = reading.derivation
-        if len(phrases) == 1:
-            return [f"{words[0]} = {labels[0]}, as training cites it"]
-        last = {phrase.parent: number for number, phrase in enumerate(phrases)}
-        lines, margins = [], {-1: ""}
-        for number, phrase in enumerate(phrases):
-            head, margins[number] = "sentence", ""
-            if number:
-                branch, margin = ("└─ ", "   ") if last[phrase.parent] == number else ("├─ ", "│  ")
-                margins[number] = margins[phrase.parent] + margin
-                role = part_of(phrases, number).name
-                head = f"{role[1:-1] if phrase.parent == 0 else role_name(role)} = {labels[number]}"
-                head = margins[phrase.parent] + branch + head
-            lines.append(f"{head}:  {self._use(phrase)}")
-        return lines
+    def nodes(self, reading: Reading) -> list[Node]:
+        """Return a derivation as a tree, with the training lines behind each rule."""
+        nodes: list[Node] = []
+        for phrase, parent, slot in zip(*reading.derivation, strict=True):
+            if parent < 0:
+                nodes.append(Node(0, "sentence", self._use(phrase)))
+            else:
+                label = f"{slot_name(slot.name)} = {phrase.head.label}"
+                nodes.append(Node(nodes[parent].depth + 1, label, self._use(phrase)))
+        return nodes
 
     def _use(self, phrase: Phrase) -> str:
-        rule = phrase.rule
-        gaps = "".join(f", with {role_name(rule.parts[g.slot].name)} a gap" for g in phrase.gaps)
-        lines = self.counts.lines[self.counts.rules.index(rule)]
-        return f"{rule}{gaps}  [line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}]"
-
-    def _derivations(
-        self, words: Sequence[str], deadline: Deadline
-    ) -> tuple[list[tuple[int, Derivation]], int]:
-        if len(words) == 1 and (cited := self._cited.get(words[0])):
-            alone = (Phrase(Rule(()), (), -1, 0),)
-            return [(0, Derivation(alone, (label,), (words[0],))) for label in cited], 1
-        found, stuck = self._search(deadline, bold=False).derivations(words, deadline)
-        if not found:
-            found, _ = self._search(deadline, bold=True).derivations(words, deadline)
-        return found, stuck
-
-    def _readings(self, derivations: list[tuple[int, Derivation]]) -> tuple[Reading, ...]:
-        """Return the best meaning, and the others that are close or as plain.
-
-        With free markers nearly everything is a reading, so only the close ones count.
-        """
-        readings = []
-        for cost, derivation in derivations:
-            tree = derivation.tree(abridged=self.counts.abridged)
-            readings.append(
-                Reading(tree, self._audit.needs(derivation, tree), cost / BIT, derivation)
-            )
-        if len(readings) < 2:
-            return tuple(readings)
-        readings.sort(
-            key=lambda reading: (reading.bits, sorted(zip(*reading.tree[:4:3], strict=True)))
+        rule = phrase.rule()
+        gaps = "".join(
+            f", with {role_name(r)} a gap" for kind, r in phrase.parts if kind is Kind.GAP
         )
-        best, *others = readings
-        kept = [best]
-        for other in others:
-            rival = other.bits - best.bits <= _CLOSE / BIT or (
-                not self.counts.free_markers and _is_as_plain(other, best)
-            )
-            if rival and not any(other.tree.same_as(reading.tree) for reading in kept):
-                kept.append(other)
-        return tuple(kept[:MOST_READINGS])
-
-    def _search(self, deadline: Deadline, *, bold: bool) -> BeamSearch:
-        if bold not in self._searches:
-            self._searches[bold] = BeamSearch(self.counts, self._costs, deadline, bold=bold)
-        return self._searches[bold]
+        if rule not in self.examples:
+            return f"{rule}{gaps}  [no line has this rule]"
+        lines = self.examples[rule].lines
+        return f"{rule}{gaps}  [{'lines' if lines[1:] else 'line'} {', '.join(map(str, lines))}]"
 
     @cached_property
-    def _searches(self) -> dict[bool, BeamSearch]:
-        return {}
-
-    @cached_property
-    def _costs(self) -> Costs:
-        return Costs(self.counts)
+    def _parser(self) -> Parser:
+        return Parser(self.counts, self.cues, abridged=self.abridged, unordered=self.unordered)
 
     @cached_property
     def _audit(self) -> Audit:
-        return Audit(self.counts)
-
-    @cached_property
-    def _cited(self) -> dict[str, list[str]]:
-        """The labels of each word, if training has sentences of one word and one label."""
-        return self.counts.lexicon() if self.counts.citations else {}
+        return Audit(self.counts, self.sorts, self.shown)
 
     def __getstate__(self) -> dict[str, object]:
-        # The parsers are caches, and cannot be pickled.
+        # The parser is a cache, and cannot be pickled.
         return {name: vars(self)[name] for name in self.__dataclass_fields__}
-
-
-def _is_as_plain(other: Reading, best: Reading) -> bool:
-    """Say whether a reading has the best one's silent heads, and lends no other rule or move."""
-    readings = other, best
-    silent = [
-        sorted(p.rule.silent for p in r.derivation.phrases if p.rule.silent) for r in readings
-    ]
-    lent = [
-        {need for need in r.needs if need.startswith(Need.RULE) or need.endswith(AS_MOVED)}
-        for r in readings
-    ]
-    return silent[0] == silent[1] and lent[0] <= lent[1]

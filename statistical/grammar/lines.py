@@ -1,21 +1,35 @@
-"""A corpus as the commands of syntax need it: the tokens of each line, with its tree."""
+"""A corpus as the commands of syntax need it: the tokens of each line, with its term."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from lexground.formal.corpus import Corpus
 from lexground.formal.notations import read_term, unclosed_brackets
-from lexground.formal.terms import Term
+from lexground.formal.terms import Term, depths
 from lexground.runtime.errors import InputError
+
+_DEEPEST, _WIDEST = 150, 50
 
 
 class TrainingLine(NamedTuple):
-    """A sentence with its tree."""
+    """A sentence with its term."""
 
     number: int
     tokens: tuple[str, ...]
-    tree: Term
+    term: Term
+
+    def flaw(self) -> str | None:
+        """Return why no grammar can be learned from this line, if that is so."""
+        labels, _, parents = self.term[:3]
+        if not self.term.is_whole:
+            return "its meaning is not one whole term" if labels else "it has no whole term"
+        if len(labels) > _DEEPEST and max(depths(parents)) >= _DEEPEST:
+            return f"its term is nested more than {_DEEPEST} deep"
+        if len(labels) > _WIDEST and max(Counter(parents).values()) > _WIDEST:
+            return f"a label has more than {_WIDEST} arguments"
+        return None if self.tokens else "it has no words"
 
 
 def require_terms(corpus: Corpus, command: str, most_tokens: int) -> None:
@@ -51,3 +65,8 @@ def terms_of(corpus: Corpus, spellings: dict[str, str]) -> Iterator[Term | None]
         None if unclosed_brackets(form) else read_term(form, notation, spellings)
         for form in corpus.forms or ()
     )
+
+
+def has_lists(corpus: Corpus) -> bool:
+    """Say whether a corpus writes its terms as s-expressions."""
+    return any(form.lstrip().startswith("(") for form in corpus.forms or ())

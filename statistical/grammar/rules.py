@@ -1,202 +1,275 @@
-"""Rules of MERGE, the gaps that MOVE leaves in them, and the derivations that they make."""
+"""Phrases that MERGE builds, what MOVE does to them, and the derivations that they make."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from lexground.formal.terms import DEFINITE, Term, is_named, role_name
+from lexground.formal.terms import DEFINITE, Term, is_named, position, role_name
 from lexground.runtime.deadline import Cause, Undecided
 
 # Control repeats whole phrases, so a term can be exponentially longer than its sentence.
 _MOST_NODES = 100_000
+# What stands for the roles of a sentence's parts. No real role can hold a bracket.
+ROOT_ROLE, FILLER_ROLE = "(root)", "(filler)"
+# These start the label of a constant that repeats an argument: one of the head above, as in
+# control, or one of its own head, as a reflexive does. The argument's role follows.
+CONTROLLER, SIBLING = "(controller) ", "(sibling) "
+# Stands between a label and the function that it applies, in the name that a grammar gives the two.
+APPLIED = " @ "
+# Covert MOVE passes at most so many phrases, and a phrase holds at most so many operators.
+FARTHEST_SCOPE, MOST_OPERATORS = 3, 2
+
+
+def slot_name(role: str) -> str:
+    """Return what a report calls a role, which may be one of a sentence."""
+    return role[1:-1] if role in (ROOT_ROLE, FILLER_ROLE) else role_name(role)
+
+
+class Constant(NamedTuple):
+    """An argument that no word speaks, with all that is below it."""
+
+    role: str
+    label: str
+    definite: bool = False
+    arguments: tuple["Constant", ...] = ()
+
+    def __str__(self) -> str:
+        name = f"{DEFINITE} {self.label}" if self.definite else self.label
+        for mark, whose in ((CONTROLLER, "the controlling"), (SIBLING, "its")):
+            if self.label.startswith(mark):
+                name = f"{whose} {role_name(self.label.removeprefix(mark))}"
+        return f"{name}({', '.join(map(str, self.arguments))})" if self.arguments else name
+
+
+def subterms(term: Term) -> list[Constant]:
+    """Return each node of a whole term as a constant."""
+    labels, definite, _, roles, _ = term
+    found: dict[int, Constant] = {}
+    for node, children in reversed(list(enumerate(term.children()))):
+        below = tuple(found[child] for child in children)
+        found[node] = Constant(roles[node] or ROOT_ROLE, labels[node], definite[node], below)
+    return [found[node] for node in range(len(labels))]
+
+
+def term_of(constant: Constant) -> Term:
+    sentence = Phrase(SENTENCE._replace(constants=(constant,)), "", ())
+    return Derivation((sentence,), (-1,), (HEAD,)).term(abridged=False) or Term()
+
+
+class Head(NamedTuple):
+    """What one word brings to a term: a label, and the arguments that no other word speaks."""
+
+    label: str
+    category: str
+    definite: bool = False
+    constants: tuple[Constant, ...] = ()
+
+
+SENTENCE = Head("", "sentence")
 
 
 class Kind(StrEnum):
-    """What a part of a rule is."""
+    """What a part of a phrase is."""
 
-    MARKER = "marker"  # a word that holds no node
     HEAD = "head"
-    CONSTANT = "constant"  # a silent argument, whose label is the part's link
+    MARKER = "marker"  # a word that speaks no label
     ARGUMENT = "argument"
-    UNSPOKEN = "unspoken"  # an argument that training shows only as a gap
-    RELATIVE = "relative"  # an argument with a gap that the head fills
-    CONTROLLED = "controlled"  # an argument with a gap that the argument named by the link fills
-    # The parts of a whole sentence. Their link is their category.
-    ROOT = "root"
-    FILLER = "filler"  # a phrase that has moved to one edge
-    REMNANT = "remnant"  # the root, with the gap that the filler left
+    GAP = "gap"  # an argument that is spoken elsewhere
+    BINDER = "binder"  # an argument with a gap, which the head or the sentence's filler fills
+    OPERATOR = "operator"  # the word of a node that stands higher in the term
 
 
-OF_SENTENCES = frozenset({Kind.ROOT, Kind.FILLER, Kind.REMNANT})
-SLOTS = OF_SENTENCES | {Kind.ARGUMENT, Kind.UNSPOKEN, Kind.RELATIVE, Kind.CONTROLLED}
-# What stands for the role of a sentence's parts. No real role can hold a bracket.
-ROOT_ROLE, FILLER_ROLE = "(root)", "(filler)"
-
-
-class RulePart(NamedTuple):
-    """A marker's `name` is its word, and any other's is its role."""
+class Part(NamedTuple):
+    """A marker's `name` is its word, and a slot's is its role."""
 
     kind: Kind
     name: str = ""
-    link: str = ""
 
     def __str__(self) -> str:
-        role = role_name(self.name)
+        role = slot_name(self.name)
         return {
-            Kind.MARKER: self.name,
             Kind.HEAD: "HEAD",
-            Kind.CONSTANT: f"({role} = {self.link})",
+            Kind.MARKER: self.name,
             Kind.ARGUMENT: f"<{role}>",
-            Kind.UNSPOKEN: f"<{role}, only as a gap>",
-            Kind.RELATIVE: f"<{role}/HEAD>",
-            Kind.CONTROLLED: f"<{role}/{role_name(self.link)}>",
-            Kind.ROOT: f"<root {self.link}>",
-            Kind.FILLER: f"<filler {self.link}>",
-            Kind.REMNANT: f"<root {self.link}/filler>",
+            Kind.GAP: f"<{role}>",
+            Kind.BINDER: f"<{role}/{'filler' if self.name == ROOT_ROLE else 'HEAD'}>",
+            Kind.OPERATOR: "OPERATOR",
         }[self.kind]
 
 
-class Rule(NamedTuple):
-    """A head, its arguments and its markers, in the order spoken. A `silent` head is that label."""
-
-    parts: tuple[RulePart, ...]
-    definite: bool = False
-    silent: str = ""
-
-    def __str__(self) -> str:
-        notes = [f"(silent {self.silent})"] * bool(self.silent) + [f"({DEFINITE})"] * self.definite
-        return " ".join([*map(str, self.parts), *notes])
-
-    @property
-    def is_sentence(self) -> bool:
-        return any(part.kind in OF_SENTENCES for part in self.parts)
-
-    def slots(self) -> list[int]:
-        """Return the places of the parts that hold phrases."""
-        return [at for at, part in enumerate(self.parts) if part.kind in SLOTS]
-
-    def markers_beside(self, slot: int, step: int) -> int:
-        """Return how many markers run from a slot, backwards for -1 and forwards for 1."""
-        at = slot + step
-        while 0 <= at < len(self.parts) and self.parts[at].kind is Kind.MARKER:
-            at += step
-        return abs(at - slot) - 1
-
-    def without(self, gaps: Sequence["Gap"]) -> list[int]:
-        """Return the places of the parts that these gaps leave."""
-        gone = {at for gap in gaps for at in range(gap.slot - gap.before, gap.slot + gap.after + 1)}
-        return [at for at in range(len(self.parts)) if at not in gone]
-
-
-class Gap(NamedTuple):
-    """An empty slot, which takes so many markers `before` and `after` it along.
-
-    They vanish, unless they are `carried` to the filler. A `controlled` gap is filled by an
-    argument of the next head up; any other may be filled from any distance.
-    """
-
-    slot: int
-    controlled: bool = False
-    before: int = 0
-    after: int = 0
-    carried: bool = False
+HEAD, OPERATOR = Part(Kind.HEAD), Part(Kind.OPERATOR)
+SLOTS = frozenset({Kind.ARGUMENT, Kind.GAP, Kind.BINDER})
+# The slots of a phrase, each once, in no spoken order.
+Frame = tuple[Part, ...]
 
 
 class Phrase(NamedTuple):
-    """One use of a rule, in part `slot` of the rule of phrase `parent`."""
+    """A head with its word, and the parts of its phrase in the order spoken.
 
-    rule: Rule
-    gaps: tuple[Gap, ...]
-    parent: int
-    slot: int
+    A silent head has an empty word. An operator whose word is spoken inside its argument has a
+    `scope`: 1 if that is in the argument's own phrase, and one more for each phrase further down.
+    """
+
+    head: Head
+    word: str
+    parts: tuple[Part, ...]
+    scope: int = 0
+
+    @property
+    def is_wrapper(self) -> bool:
+        """Whether the phrase is silent, and only wraps its one argument."""
+        return not self.word and len(self.parts) == 1 and self.head.label != ""
+
+    def rule(self) -> str:
+        """Return the phrase as a rule, which any label of the category may use."""
+        notes = [f"({slot_name(c.role)} = {c})" for c in self.head.constants]
+        if self.scope:
+            notes.insert(0, f"(HEAD spoken {self.scope} down)")
+        elif not self.word and self.head.label != "":
+            notes.insert(0, f"(silent {self.head.label})")
+        if self.head.definite:
+            notes.append(f"({DEFINITE})")
+        return " ".join([*map(str, self.parts), *notes])
+
+
+def slot_of(part: Part) -> Part:
+    """Return the slot that a gap leaves empty, or else the part itself."""
+    return Part(Kind.ARGUMENT, part.name) if part.kind is Kind.GAP else part
+
+
+def frame_of(parts: tuple[Part, ...]) -> Frame:
+    return tuple(sorted({slot_of(part) for part in parts if part.kind in SLOTS}))
+
+
+def roles_of(frame: Frame, constants: tuple[Constant, ...]) -> tuple[str, ...]:
+    """Return the roles of a head's arguments, spoken or not."""
+    return tuple(sorted({*(slot.name for slot in frame), *(c.role for c in constants)}))
+
+
+class Attachment(NamedTuple):
+    """The head of a phrase in a slot. If the `parent` is a wrapper, `above` is the next head up."""
+
+    above: Head | None
+    parent: Head
+    slot: Part
+    child: Head
 
 
 class Derivation(NamedTuple):
-    """Phrases, each after its parent, with their heads. The first is the sentence, and has none.
+    """Phrases, each after its parent and in the order spoken, with the slots that they fill.
 
-    A silent head has an empty word.
+    The first is the sentence.
     """
 
     phrases: tuple[Phrase, ...]
-    labels: tuple[str, ...]
-    words: tuple[str, ...]
+    parents: tuple[int, ...]
+    slots: tuple[Part, ...]
 
-    def tree(self, *, abridged: bool) -> Term:
-        """Return the meaning, with each gap filled. May raise `Undecided`.
+    def links(self) -> Iterator[Attachment]:
+        phrases, parents, slots = self
+        for child in range(1, len(phrases)):
+            parent = phrases[parents[child]]
+            above = phrases[parents[parents[child]]].head if parent.is_wrapper else None
+            yield Attachment(above, parent.head, slots[child], phrases[child].head)
+
+    def path_to_binder(self, number: int) -> list[int]:
+        """Return the phrases from one with a gap up to the one whose slot binds that gap."""
+        path = [number]
+        while self.slots[path[-1]].kind is not Kind.BINDER:
+            path.append(self.parents[path[-1]])
+        return path
+
+    def filler(self, number: int) -> int:
+        """Return the phrase whose head fills this phrase's gap."""
+        modified = self.parents[self.path_to_binder(number)[-1]]
+        return modified or self.slots.index(Part(Kind.ARGUMENT, FILLER_ROLE))
+
+    def term(self, *, abridged: bool) -> Term | None:
+        """Return the meaning, or None if a copy has nothing to repeat. May raise `Undecided`.
 
         A controller is repeated whole, or if `abridged` by its label alone.
         """
-        if len(self.phrases) == 1:
-            return Term(self.labels, (False,), (-1,), ("",))
-        arguments = self._arguments(abridged)
+        if (arguments := self._arguments(abridged)) is None:
+            return None
         nodes: list[tuple[str, bool, int, str]] = []
-        stack = [(-1, "", target) for role, target in arguments[0] if role == ROOT_ROLE]
+        stack = [(-1, "", arguments[0][-1][1])]
         while stack:
             parent, role, target = stack.pop()
+            at = len(nodes)
             if isinstance(target, int):
-                stack += [(len(nodes), *argument) for argument in reversed(arguments[target])]
-            nodes.append((*self._lone(target), parent, role))
-            if len(nodes) > _MOST_NODES:
+                head = self.phrases[target].head
+                nodes.append((head.label, head.definite, parent, role))
+                stack += [(at, *argument) for argument in reversed(arguments[target])]
+            else:
+                nodes.append((target.label, target.definite, parent, role))
+                stack += [(at, below.role, below) for below in reversed(target.arguments)]
+            if at > _MOST_NODES:
                 raise Undecided(Cause.MEMORY.advice, Cause.MEMORY)
         return Term(*zip(*nodes, strict=True))
 
-    def moved(self) -> str | None:
-        """Return the label of the phrase that has moved to an edge, if any has."""
-        top = (number for number, phrase in enumerate(self.phrases) if phrase.parent == 0)
-        return next(
-            (self.labels[n] for n in top if part_of(self.phrases, n).kind is Kind.FILLER), None
-        )
-
-    def _lone(self, target: "_Target") -> tuple[str, bool]:
-        if isinstance(target, int):
-            return self.labels[target], self.phrases[target].rule.definite
-        return target
-
-    def _arguments(self, abridged: bool) -> list[list[tuple[str, "_Target"]]]:
-        """Return each phrase's roles, with what fills them."""
-        filled: list[dict[int, _Target]] = [{} for _ in self.phrases]
-        for number in range(1, len(filled)):
-            filled[self.phrases[number].parent][self.phrases[number].slot] = number
-        arguments: list[list[tuple[str, _Target]]] = []
-        for (rule, gaps, parent, slot), fillers in zip(self.phrases, filled, strict=True):
-            for gap in gaps:
-                if gap.controlled:
-                    controller = self.phrases[parent].rule.parts[slot].link
-                    fillers[gap.slot] = dict(reversed(arguments[parent]))[controller]
-                    if abridged:
-                        fillers[gap.slot] = self._lone(fillers[gap.slot])
-                elif above := binder(self.phrases, len(arguments))[1]:
-                    fillers[gap.slot] = self._lone(above)
-                else:
-                    fillers[gap.slot] = dict(arguments[0])[FILLER_ROLE]
-            own = [
-                (part.name, fillers.get(at, (part.link, False)))
-                for at, part in enumerate(rule.parts)
-                if at in fillers or part.kind is Kind.CONSTANT
-            ]
-            if len(own) > 1:
-                own.sort(key=lambda pair: 0 if is_named(pair[0]) else _position(pair[0]))
-            arguments.append(own)
+    def _arguments(self, abridged: bool) -> list[list["_Argument"]] | None:
+        """Return each phrase's roles with what fills them, in the order in which to write them."""
+        spoken: list[list[int]] = [[] for _ in self.phrases]
+        for number in range(len(spoken) - 1, 0, -1):
+            spoken[self.parents[number]].append(number)
+        arguments: list[list[_Argument]] = []
+        for number, (head, _, parts, _) in enumerate(self.phrases):
+            own: list[_Argument] = []
+            for kind, role in parts:
+                if kind is Kind.GAP:
+                    filler = self.filler(number)
+                    moved = self.slots[filler].name == FILLER_ROLE
+                    own.append((role, filler if moved else self._alone(filler)))
+                elif kind in SLOTS:
+                    own.append((role, spoken[number].pop()))
+            for constant in head.constants:
+                target: int | Constant | None = constant
+                if constant.label.startswith(SIBLING):
+                    target = dict(own).get(constant.label.removeprefix(SIBLING))
+                elif constant.label.startswith(CONTROLLER):
+                    above = dict(arguments[self.parents[number]])
+                    target = above.get(constant.label.removeprefix(CONTROLLER))
+                    # A phrase cannot repeat one that holds it.
+                    if isinstance(target, int) and self._holds(target, number):
+                        return None
+                    if abridged and isinstance(target, int):
+                        target = self._alone(target)
+                if target is None:
+                    return None
+                own.insert(0 if target is not constant else len(own), (constant.role, target))
+            arguments.append(_in_order(own) if len(own) > 1 else own)
         return arguments
 
+    def _holds(self, outer: int, inner: int) -> bool:
+        while inner > outer:
+            inner = self.parents[inner]
+        return inner == outer
 
-# A whole phrase by its number, or a lone label with its definite mark.
-_Target = int | tuple[str, bool]
-
-
-def _position(role: str) -> int:
-    return int(role[1:-1]) if role[1:-1].isdecimal() else 0
-
-
-def part_of(phrases: Sequence[Phrase], number: int) -> RulePart:
-    """Return the part of its parent's rule that a phrase fills."""
-    return phrases[phrases[number].parent].rule.parts[phrases[number].slot]
+    def _alone(self, number: int) -> Constant:
+        head = self.phrases[number].head
+        return Constant("", head.label, head.definite)
 
 
-def binder(phrases: Sequence[Phrase], number: int) -> tuple[list[RulePart], int]:
-    """Return the slots from a phrase up to the one that binds its gap, and whose that one is."""
-    path = [part_of(phrases, number)]
-    while path[-1].kind not in (Kind.RELATIVE, Kind.REMNANT):
-        number = phrases[number].parent
-        path.append(part_of(phrases, number))
-    return path, phrases[number].parent
+def as_written(term: Term) -> Term:
+    """Return a term in which no label goes by the function that it applies."""
+    return term._replace(labels=tuple(label.partition(APPLIED)[0] for label in term.labels))
+
+
+# A role, with a phrase by its number or with a constant.
+_Argument = tuple[str, int | Constant]
+
+
+def _in_order(arguments: list[_Argument]) -> list[_Argument]:
+    """Sort the unnamed arguments by position, and count on through the items of a list."""
+    if all(is_named(role) for role, _ in arguments):
+        return arguments
+    if any(role == ROOT_ROLE for role, _ in arguments):
+        return sorted(arguments, key=lambda argument: argument[0])
+    ordered = sorted(arguments, key=lambda a: 0 if is_named(a[0]) else int(a[0][1:-1]))
+    earlier: Counter[str] = Counter()
+    for at, (role, target) in enumerate(ordered):
+        if not is_named(role):
+            ordered[at] = position(int(role[1:-1]) + earlier[role]), target
+            earlier[role] += 1
+    return ordered

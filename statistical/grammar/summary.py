@@ -1,13 +1,26 @@
 """A grammar as a linguist would describe it: its categories, its rules, and what moves."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
-from lexground.formal.terms import role_name
+from lexground.formal.terms import BOUND, role_name
+from lexground.statistical.grammar.counts import Counts
 from lexground.statistical.grammar.grammar import Grammar
-from lexground.statistical.grammar.rules import FILLER_ROLE, Gap, Kind, Rule
+from lexground.statistical.grammar.rules import (
+    CONTROLLER,
+    FILLER_ROLE,
+    SIBLING,
+    Frame,
+    Kind,
+    frame_of,
+)
 
 SENTENCE = "sentence"
+# A marker follows no pattern if it comes with several frames, and with each less often than this.
+_SELDOM = 0.2
+_Key = TypeVar("_Key", str, tuple[str, str], tuple[str, str, bool])
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,13 +45,11 @@ class RuleInUse:
 
 @dataclass(frozen=True, slots=True)
 class GapInUse:
-    """A slot that training shows empty. Its `markers` vanish with it, or are `carried` along."""
+    """A slot that training shows empty."""
 
     rule: str
     role: str
     controlled: bool
-    markers: tuple[str, ...]
-    carried: bool
     uses: int
 
 
@@ -52,7 +63,11 @@ class SetAside:
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """`fillers` are the labels that move to an edge. `free_markers` may stand anywhere."""
+    """A grammar's categories and rules, and the labels and markers that are unlike the rest.
+
+    `fillers` move to an edge, and `operators` may be spoken inside their own argument.
+    `free_markers` follow no pattern.
+    """
 
     learned: int
     set_aside: tuple[SetAside, ...]
@@ -60,6 +75,7 @@ class Summary:
     rules: tuple[RuleInUse, ...]
     gaps: tuple[GapInUse, ...]
     fillers: tuple[str, ...]
+    operators: tuple[str, ...]
     silent: tuple[str, ...]
     free_markers: tuple[str, ...]
 
@@ -67,39 +83,70 @@ class Summary:
 def summary(grammar: Grammar) -> Summary:
     """Describe a grammar, with the commonest first in each list."""
     counts = grammar.counts
-    uses: Counter[tuple[str, int]] = Counter()
-    frequency: Counter[str] = Counter()
-    for (_, label, rule), count in counts.uses.items():
-        uses[counts.label_categories.get(label, SENTENCE), rule] += count
-        frequency[label] += count
-    labels, roles = defaultdict(list), defaultdict(list)
-    for label in sorted(counts.label_categories, key=lambda label: (-frequency[label], label)):
-        labels[counts.label_categories[label]].append(label)
-    for role, category in sorted(counts.role_categories.items()):
-        roles[category].append(role_name(role))
-    names = sorted(labels, key=lambda name: (len(name), name))
-    order = {name: at for at, name in enumerate([SENTENCE, *names])}
-    constants = {p.link for rule in counts.rules for p in rule.parts if p.kind is Kind.CONSTANT}
+    uses: Counter[tuple[str, str]] = Counter()
+    labels: dict[str, Counter[str]] = defaultdict(Counter)
+    gaps: Counter[tuple[str, str, bool]] = Counter()
+    for phrase, count in counts.phrases.items():
+        head, rule = phrase.head, phrase.rule()
+        uses[head.category, rule] += count
+        if head.label:
+            labels[head.category][head.label] += count
+        for kind, role in phrase.parts:
+            if kind is Kind.GAP:
+                gaps[rule, role_name(role), False] += count
+        for constant in head.constants:
+            if constant.label.startswith(CONTROLLER):
+                gaps[rule, role_name(constant.role), True] += count
+    roles = defaultdict(set)
+    for link in counts.links:
+        if link.parent.label:
+            roles[link.child.category].add(role_name(link.slot.name))
+    order = _commonest({category: own.total() for category, own in labels.items()})
+    names = {SENTENCE: SENTENCE} | {category: str(at) for at, category in enumerate(order, 1)}
+    places = {category: at for at, category in enumerate(names)}
     return Summary(
         learned=grammar.learned,
         set_aside=tuple(SetAside(*entry) for entry in grammar.set_aside.items()),
-        categories=tuple(Category(name, (*labels[name],), (*roles[name],)) for name in names),
+        categories=tuple(
+            Category(names[c], tuple(_commonest(labels[c])), tuple(sorted(roles[c]))) for c in order
+        ),
         rules=tuple(
-            RuleInUse(name, str(counts.rules[rule]), n, counts.lines[rule], counts.examples[rule])
-            for (name, rule), n in sorted(uses.items(), key=lambda u: (order[u[0][0]], -u[1], u[0]))
+            RuleInUse(names[category], rule, uses[category, rule], *grammar.examples[rule])
+            for category, rule in sorted(_commonest(uses), key=lambda use: places[use[0]])
         ),
-        gaps=tuple(
-            _in_use(counts.rules[rule], gap, count)
-            for (rule, gap), count in sorted(counts.gaps.items(), key=lambda g: (-g[1], g[0]))
-        ),
-        fillers=tuple(sorted(label for _, role, label in counts.arguments if role == FILLER_ROLE)),
-        silent=tuple(sorted(constants.union(rule.silent for rule in counts.rules) - {""})),
-        free_markers=tuple(sorted({word for _, word in counts.free_markers})),
+        gaps=tuple(GapInUse(*gap, gaps[gap]) for gap in _commonest(gaps)),
+        fillers=tuple(sorted({x.child.label for x in counts.links if x.slot.name == FILLER_ROLE})),
+        operators=tuple(sorted({p.head.label for p in counts.phrases if p.scope})),
+        silent=tuple(sorted(_silent(counts))),
+        free_markers=tuple(sorted(_free_markers(counts))),
     )
 
 
-def _in_use(rule: Rule, gap: Gap, count: int) -> GapInUse:
-    around = rule.parts[gap.slot - gap.before : gap.slot + gap.after + 1]
-    markers = tuple(part.name for part in around if part.kind is Kind.MARKER)
-    role = role_name(rule.parts[gap.slot].name)
-    return GapInUse(str(rule), role, gap.controlled, markers, gap.carried, count)
+def _commonest(counted: Mapping[_Key, int]) -> list[_Key]:
+    return sorted(counted, key=lambda key: (-counted[key], key))
+
+
+def _silent(counts: Counts) -> set[str]:
+    found = {phrase.head.label for phrase in counts.phrases if not phrase.word}
+    constants = [constant for phrase in counts.phrases for constant in phrase.head.constants]
+    for constant in constants:
+        found.add(constant.label)
+        constants += constant.arguments
+    return {
+        label for label in found if label and not label.startswith((CONTROLLER, SIBLING, BOUND))
+    }
+
+
+def _free_markers(counts: Counts) -> set[str]:
+    frames: Counter[Frame] = Counter()
+    beside: dict[str, Counter[Frame]] = defaultdict(Counter)
+    for phrase, count in counts.phrases.items():
+        frames[frame := frame_of(phrase.parts)] += count
+        for kind, word in phrase.parts:
+            if kind is Kind.MARKER:
+                beside[word][frame] += count
+    return {
+        word
+        for word, found in beside.items()
+        if len(found) > 2 and all(n < _SELDOM * frames[frame] for frame, n in found.items())
+    }

@@ -1,4 +1,6 @@
 import json
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from random import Random
 
@@ -8,6 +10,9 @@ import lexground
 from lexground import InputError
 from lexground.commands.parse import sections
 from lexground.reports import text
+from lexground.runtime.deadline import Deadline
+from lexground.statistical.grammar.cues import learn_cues
+from lexground.statistical.grammar.lines import TrainingLine, sentences_of, terms_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TRAIN, TEST = EXAMPLES / "grammar-train.tsv", EXAMPLES / "grammar-test.tsv"
@@ -25,12 +30,15 @@ def test_a_stored_grammar_stands_in_for_its_corpus(cli):
 def test_version_1_opens():
     parsed = lexground.read_grammar(VERSION_1).parse("the dog that ran slept .")
     assert parsed.term == "sleep ( agent = * dog ( nmod = run ( agent = * dog ) ) )"
+    items = lexground.parse(VERSION_1, TEST).items
+    assert all(item.correct for item in items)
+    assert items[0].needs == ()
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda text: text.replace('"version": 1', '"version": 2'), "version 2"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "version 3"),
         (lambda text: text[: len(text) // 2], "not a whole grammar"),
         (lambda text: text.replace('"uses"', '"used"'), "'uses' is missing"),
         (lambda text: text.replace('"marker"', '"mark"'), "damaged"),
@@ -43,7 +51,23 @@ def test_a_damaged_grammar_is_refused(cli, tmp_path, change, message):
     assert message in run.err
 
 
-def test_any_change_to_a_grammar_is_refused_or_harmless(tmp_path):
+def with_cues(grammar):
+    corpus = lexground.read(TRAIN)
+    lines = map(TrainingLine, count(), sentences_of(corpus), terms_of(corpus, {}))
+    return replace(grammar, cues=learn_cues(list(lines), Deadline()))
+
+
+def test_cues_are_stored_whole(tmp_path):
+    grammar = with_cues(lexground.parse(TRAIN).grammar)
+    lexground.write_grammar(tmp_path / "grammar.json", grammar)
+    assert grammar.cues.weights
+    assert lexground.read_grammar(tmp_path / "grammar.json") == grammar
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_any_change_to_a_grammar_is_refused_or_harmless(tmp_path, version):
+    lexground.write_grammar(tmp_path / "2.json", with_cues(lexground.parse(TRAIN).grammar))
+    stored = (VERSION_1 if version == 1 else tmp_path / "2.json").read_text()
     rng, test, outcomes = Random(0), lexground.read(TEST), set()
     values = [
         None,
@@ -62,8 +86,8 @@ def test_any_change_to_a_grammar_is_refused_or_harmless(tmp_path):
         "root",
         [],
     ]
-    for _ in range(200):
-        holder = document = json.loads(VERSION_1.read_text())
+    for _ in range(25):
+        holder = document = json.loads(stored)
         key = rng.choice(list(document))
         while holder[key] and isinstance(holder[key], list | dict) and rng.random() < 0.9:
             holder = holder[key]

@@ -13,8 +13,8 @@ from lexground.runtime.deadline import DEFAULT_TIMEOUT, Cause, Deadline, Undecid
 from lexground.runtime.errors import InputError
 from lexground.runtime.result import Result, Row
 from lexground.solvers.oracle import equivalence_class
-from lexground.solvers.system import Goal
-from lexground.statistical.grammar.induction import induce
+from lexground.solvers.system import Goal, without_collection
+from lexground.statistical.grammar.learning import learn
 from lexground.statistical.grammar.lines import TrainingLine, require_terms, sentences_of, terms_of
 from lexground.verification.syntax.control import control_verbs, with_sharing
 from lexground.verification.syntax.relations import Analyses, Analysis, Tokens
@@ -65,6 +65,7 @@ class Dependencies(Result):
         ]
 
 
+@without_collection()
 def dependencies(
     corpus: Corpus,
     *,
@@ -150,11 +151,12 @@ def _inferred(
     open_rows = {
         row for row, c in enumerate(candidates) if any(len(p) > 1 for p in c.places.values())
     }
-    lines = [TrainingLine(r, c.tokens, c.term) for r, c in enumerate(candidates) if c.term.is_whole]
-    attested = induce(lines, deadline).attested if lines and open_rows else {}
-    for row in deadline.checking(open_rows & attested.keys()):
-        tokens = attested[row].tokens(candidates[row].term)
-        yield row, {node: tokens[node] + 1 for node in candidates[row].places}
+    every = (TrainingLine(row, c.tokens, c.term) for row, c in enumerate(candidates))
+    lines = [line for line in every if not line.flaw()]
+    for line, _, tokens, _ in learn(lines, (), deadline) if lines and open_rows else ():
+        spoken = {node: tokens[node] + 1 for node in candidates[line.number].places}
+        if line.number in open_rows:
+            yield line.number, spoken
 
 
 def _ground(

@@ -1,36 +1,39 @@
 """`parse`: learn a grammar from sentences with terms, and give new sentences their whole terms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from lexground.formal.corpus import Corpus
+from lexground.formal.sequences import normalise
 from lexground.formal.terms import Term
 from lexground.runtime.deadline import DEFAULT_TIMEOUT, Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
+from lexground.runtime.outline import Node, outline
 from lexground.runtime.result import HIDDEN, Result, Row
+from lexground.solvers.system import without_collection
 from lexground.statistical.grammar.grammar import MAX_TOKENS, Grammar, Parsed, ParseStatus
 from lexground.statistical.grammar.induction import induce
-from lexground.statistical.grammar.lines import TrainingLine, require_terms, sentences_of, terms_of
+from lexground.statistical.grammar.lines import has_lists, require_terms, sentences_of, terms_of
 from lexground.statistical.grammar.summary import Summary, summary
 
 MAX_TRAINING_TOKENS = 1000
-# Kept back from the budget, since even an undecided sentence has to be listed.
-_SECONDS_TO_LIST_AN_ITEM = 2e-5
 
 
 @dataclass(frozen=True, slots=True)
 class ParsedItem:
     """One test sentence. `term` is its best reading, and `alternatives` are those that rival it.
 
-    `correct` is None if the test file gives no term. `needs` names what the best reading uses that
-    training never showed. `stuck` is the token, from 1, at which an unparsed sentence failed.
+    `confidence` is the chance that `term` is right. `correct` is None if the test file gives no
+    term. `needs` names what the best reading uses that training never showed. `stuck` is the token,
+    from 1, for which an unparsed sentence has no place; one past the last if it has no reading.
     """
 
     line: int
     status: ParseStatus
     term: str | None
+    confidence: float
     correct: bool | None
     needs: tuple[str, ...]
     alternatives: tuple[str, ...]
@@ -65,11 +68,13 @@ class Parse(Result):
     """A grammar, and its readings of the test sentences. All of it is induction, not proof.
 
     `grammar` parses any sentence, and `summary` describes it. Both are None if it could not be
-    learned in time. `cause` says why anything is undecided.
+    learned in time. `cause` says why anything is undecided. `expected_precision` is the share right
+    among the `parsed` training lines that were held out, or None if they were too few.
     """
 
     accuracy: float | None
     precision: float | None
+    expected_precision: float | None
     cause: Cause | None
     tally: Outcomes
     categories: dict[str, Outcomes]
@@ -82,12 +87,16 @@ class Parse(Result):
 
         It is empty if the line has no reading.
         """
+        return outline(self.derivation_nodes(line))
+
+    def derivation_nodes(self, line: int) -> list[Node]:
+        """Return the nodes of that tree."""
         item = next((item for item in self.items if item.line == line), None)
         if item is None:
             raise InputError(f"the test file has no sentence on line {line}")
         if not self.grammar or not item.term:
             return []
-        return self.grammar.show(self.grammar.parse(item.sentence, timeout=None).readings[0])
+        return self.grammar.nodes(self.grammar.parse(item.sentence, timeout=None).readings[0])
 
     def rows(self) -> list[Row]:
         """Return a row for each test sentence, or without any, for each rule."""
@@ -109,6 +118,7 @@ class Parse(Result):
                 "sentence": item.sentence,
                 "status": item.status,
                 "term": item.term,
+                "confidence": item.confidence,
                 "correct": item.correct,
                 "needs": "; ".join(item.needs),
             }
@@ -116,6 +126,7 @@ class Parse(Result):
         ]
 
 
+@without_collection()
 def parse(
     train: Corpus | Grammar,
     test: Corpus | None = None,
@@ -128,18 +139,20 @@ def parse(
     The meanings of `train` must be terms. Those of `test`, if it has any, are used only to score.
     The arguments of `unordered` labels, such as a conjunction, may come in any order.
     """
-    deadline = Deadline.after(timeout)
+    deadline, labels = Deadline.after(timeout), frozenset(map(normalise, unordered))
     if test is not None:
         require_terms(test, "parse", MAX_TOKENS)
-        deadline = Deadline(deadline.moment - _SECONDS_TO_LIST_AN_ITEM * len(test))
     grammar, cause = None, None
     try:
-        grammar = train if isinstance(train, Grammar) else _learn(train, deadline)
+        if isinstance(train, Grammar):
+            grammar = replace(train, unordered=labels | train.unordered) if labels else train
+        else:
+            grammar = _learn(train, labels, deadline)
     except Undecided as stop:
         cause = stop.cause
     items: list[ParsedItem] = []
     if test is not None:
-        items, cause = _items(grammar, test, frozenset(unordered), deadline, cause)
+        items, cause = _items(grammar, test, deadline, cause)
     by_category = defaultdict(list)
     for item in items:
         if item.category:
@@ -148,40 +161,31 @@ def parse(
     categories = {name: _outcomes(by_category[name]) for name in sorted(by_category)}
     described = summary(grammar) if grammar else None
     return Parse(
-        tally.accuracy, tally.precision, cause, tally, categories, described, (*items,), grammar
+        accuracy=tally.accuracy,
+        precision=tally.precision,
+        expected_precision=grammar.calibration.precision if grammar else None,
+        cause=cause,
+        tally=tally,
+        categories=categories,
+        summary=described,
+        items=tuple(items),
+        grammar=grammar,
     )
 
 
-def _learn(train: Corpus, deadline: Deadline) -> Grammar:
+def _learn(train: Corpus, unordered: frozenset[str], deadline: Deadline) -> Grammar:
     train.require_meanings("parse", certain=True)
     require_terms(train, "parse", MAX_TRAINING_TOKENS)
     if train.ignored:
         raise InputError("parse gives whole terms, and can ignore no sememe; leave out --ignore")
-    spellings: dict[str, str] = {}
-    lines, set_aside = [], {}
-    trees = deadline.checking(terms_of(train, spellings))
-    for number, tokens, tree in zip(train.lines.tolist(), sentences_of(train), trees, strict=True):
-        if tree is None or not tree.is_whole:
-            set_aside[number] = "its form is not one whole term"
-        else:
-            lines.append(TrainingLine(number, tokens, tree))
-    if not lines:
-        raise InputError(f"{train.name} has no line whose meaning is one whole term")
-    induction = induce(lines, deadline)
-    set_aside = dict(sorted((set_aside | induction.set_aside).items()))
-    return Grammar(
-        induction.counts(), len(train) - len(set_aside), set_aside, spellings, _has_lists(train)
-    )
-
-
-def _has_lists(corpus: Corpus) -> bool:
-    return any(form.lstrip().startswith("(") for form in corpus.forms or ())
+    if unknown := sorted(unordered.difference(train.sememes)):
+        raise InputError(f"{train.name} has no label {unknown[0]!r}; mend --unordered")
+    return induce(train, unordered, deadline)
 
 
 def _items(
     grammar: Grammar | None,
     test: Corpus,
-    unordered: Container[str],
     deadline: Deadline,
     cause: Cause | None,
 ) -> tuple[list[ParsedItem], Cause | None]:
@@ -191,7 +195,7 @@ def _items(
     with suppress(Undecided):
         expected.extend(deadline.checking(terms_of(test, spellings)))
     if grammar and test.forms:
-        grammar = grammar.writing(spellings, lists=_has_lists(test))
+        grammar = grammar.writing(spellings, lists=has_lists(test))
     sentences = sentences_of(test)
     numbers, items = test.lines.tolist(), {}
     for row in sorted(range(len(test)), key=lambda row: len(sentences[row])):
@@ -200,16 +204,14 @@ def _items(
         correct = None
         if test.forms and test.forms[row].strip():
             tree = expected[row] if row < len(expected) else None
-            correct = bool(
-                found.readings
-                and tree
-                and tree.is_whole
-                and found.readings[0].tree.same_as(tree, unordered)
-            )
+            correct = False
+            if grammar and found.readings and tree and tree.is_whole:
+                correct = found.readings[0].tree.same_as(tree, grammar.unordered)
         items[row] = ParsedItem(
             line=numbers[row],
             status=found.status,
             term=found.term,
+            confidence=found.confidence,
             correct=correct,
             needs=found.needs,
             alternatives=found.terms[1:],

@@ -1,0 +1,286 @@
+"""The model as the chart needs it: for each state of a phrase, the steps worth taking from it.
+
+States are built when first reached. A step is kept if it costs at most `limit` more than its word
+or its head would cost anywhere, so a narrow limit leaves little to search.
+"""
+
+from collections import defaultdict
+from functools import cached_property
+from math import log
+from typing import NamedTuple
+
+from lexground.statistical.grammar.counts import Counts
+from lexground.statistical.grammar.inventory import Inventory, LexicalItem
+from lexground.statistical.grammar.model import (
+    ANYWHERE,
+    MARKER,
+    STOP,
+    DerivationModel,
+    Progress,
+    Turn,
+    cost_of,
+)
+from lexground.statistical.grammar.rules import (
+    FILLER_ROLE,
+    HEAD,
+    OPERATOR,
+    Attachment,
+    Head,
+    Kind,
+    Part,
+)
+
+# An automaton is built afresh once it has so many states, which bounds its memory.
+MOST_STATES = 150_000
+_MOST_SILENT_HEADS = 16
+# Two steps may pass the limit by this much: a frame, since the markers that bear it out come later,
+# and a head in a role that its category is known to fill.
+_ALLOWANCE = 6.0
+_MOST_WRAPPERS_IN_A_ROW = 6
+_MOST_CHAINS, _MOST_CHAINS_KEPT = 16, 3
+
+
+# The cost of some wrappers, and the place below them: the two heads above, and the slot.
+_Way = tuple[float, tuple[LexicalItem, ...], tuple[Head | None, Head, Part]]
+
+
+class Descent(NamedTuple):
+    """The wrappers between a slot and a phrase, from the top down."""
+
+    cost: float
+    wrappers: tuple[LexicalItem, ...]
+
+
+class Slot:
+    """One slot of one head, and what it costs to fill it."""
+
+    def __init__(self, automaton: "Automaton", head: Head, part: Part) -> None:
+        self._automaton, self.head, self.part = automaton, head, part
+        self.binds = part.kind is Kind.BINDER
+        self.holds_filler = part.name == FILLER_ROLE
+        self.chains: dict[Head, list[Descent]] = {}
+        self._gaps: dict[str, float] = {}
+
+    def fill(self, child: Head) -> list[Descent]:
+        """Return the best ways down to a head, less the prior that it has already paid."""
+        automaton = self._automaton
+        prior, found = automaton.inventory.prior(child), []
+        for cost, wrappers, place in self._ways_down:
+            if not wrappers or automaton.may_wrap(place[1].label, child):
+                total = cost + automaton.link(Attachment(*place, child)) - prior
+                known = (place[2].name, child.category) in automaton.fillers
+                if total <= automaton.limit + (_ALLOWANCE if known else 0):
+                    found.append(Descent(total, wrappers))
+        self.chains[child] = sorted(found)[:_MOST_CHAINS_KEPT]
+        return self.chains[child]
+
+    @cached_property
+    def _ways_down(self) -> list[_Way]:
+        automaton = self._automaton
+        ways: list[_Way] = []
+        waiting: list[_Way] = [(0.0, (), (None, self.head, self.part))]
+        while waiting and len(ways) < _MOST_CHAINS:
+            ways.append(min(waiting, key=lambda way: way[0]))
+            waiting.remove(ways[-1])
+            cost, wrappers, place = ways[-1]
+            if len(wrappers) < _MOST_WRAPPERS_IN_A_ROW:
+                for entry in automaton.wrappers_under.get(
+                    place[1].label if wrappers else place[1].category, ()
+                ):
+                    total = cost + entry.cost + automaton.link(Attachment(*place, entry.head))
+                    if total <= automaton.limit:
+                        below = place[1], entry.head, entry.frame[0]
+                        waiting.append((total, (*wrappers, entry), below))
+        return ways
+
+    def bind(self, role: str) -> float:
+        """Return how much the head surprises as the filler of a gap in this role."""
+        if (cost := self._gaps.get(role)) is None:
+            cost = self._gaps[role] = self._automaton.fit(self.head, role) if self.head.label else 0
+        return cost
+
+
+class State:
+    """A phrase that has been spoken so far. Each step is its cost, with the state that follows."""
+
+    __slots__ = (
+        "_automaton",
+        "_marker",
+        "entry",
+        "gaps",
+        "last",
+        "markers",
+        "operator",
+        "slots",
+        "stage",
+        "stop",
+    )
+
+    def __init__(
+        self, automaton: "Automaton", entry: LexicalItem, stage: Progress, last: Part
+    ) -> None:
+        self._automaton, self.entry, self.stage, self.last = automaton, entry, stage, last
+        self.markers: dict[str, tuple[float, State] | None] = {}
+
+    def __getattr__(self, name: str) -> object:
+        self._expand()
+        return object.__getattribute__(self, name)
+
+    def _expand(self) -> None:
+        automaton, entry, stage = self._automaton, self.entry, self.stage
+        model, limit, situation = automaton.model, automaton.limit, (stage, self.last)
+        self.slots: list[tuple[float, Slot, State]] = []
+        self.gaps: list[tuple[float, Part, State]] = []
+        for part in stage.remaining:
+            for more in (False, True) if part.name in automaton.repeated else (False,):
+                if (cost := model.symbol.cost(situation, Turn(part, more))) > limit:
+                    continue
+                remaining = tuple(slot for slot in stage.remaining if more or slot != part)
+                after = automaton.state(entry, stage._replace(remaining=remaining), part)
+                self.slots.append((cost, automaton.slot(entry.head, part), after))
+                if automaton.has_gaps and entry.word and part.kind is Kind.ARGUMENT:
+                    cost += model.gap_cost(part.name, right=stage.right)
+                    self.gaps.append((cost, Part(Kind.GAP, part.name), after))
+        # A silent head speaks only between its slots.
+        inside = (
+            not stage.silent
+            or not entry.head.label
+            or (stage.remaining and self.last.kind is not Kind.HEAD)
+        )
+        self._marker = model.symbol.chance(situation, MARKER) if inside else 0
+        self.operator: tuple[float, State] | None = None
+        if (
+            inside
+            and automaton.has_operators
+            and (cost := model.symbol.cost(situation, OPERATOR)) <= limit
+        ):
+            self.operator = cost, automaton.state(entry, stage, OPERATOR)
+        self.stop: tuple[float, State | None] | None = None
+        if (cost := model.symbol.cost(situation, STOP)) <= limit:
+            if stage.right and entry.word:
+                left = automaton.state(
+                    entry, stage._replace(right=False), Part(Kind.HEAD, entry.word)
+                )
+                self.stop = cost, left
+            elif not stage.remaining:
+                self.stop = cost, None
+
+    def marker(self, word: str) -> tuple[float, "State"] | None:
+        automaton, found = self._automaton, None
+        if self._marker:
+            chance = self._marker * automaton.model.marker.chance((self.stage, self.last), word)
+            cost = (
+                -log(chance)
+                + automaton.inventory.words.charge(word)
+                - automaton.inventory.words.surprise(word)
+            )
+            if cost <= automaton.limit:
+                found = cost, automaton.state(self.entry, self.stage, Part(Kind.MARKER, word))
+        self.markers[word] = found
+        return found
+
+
+class Operator:
+    """A word that was spoken inside its own argument, and has yet to take its place in the term."""
+
+    __slots__ = ("entry", "slot")
+
+    def __init__(self, entry: LexicalItem, slot: Slot) -> None:
+        self.entry, self.slot = entry, slot
+
+
+class Starts(NamedTuple):
+    """The phrases that a word may head, and the operators that it may be, with their costs."""
+
+    heads: list[tuple[float, State]]
+    operators: list[tuple[float, Operator]]
+
+
+class Automaton:
+    """The states of a grammar within one `limit`."""
+
+    def __init__(
+        self, counts: Counts, model: DerivationModel, inventory: Inventory, limit: float
+    ) -> None:
+        self.model, self.inventory, self.limit = model, inventory, limit
+        self._wrapped: dict[str, set[str]] = defaultdict(set)
+        for link in counts.links:
+            if link.above:
+                self._wrapped[link.parent.label].add(link.child.category)
+        self.fillers = {(link.slot.name, link.child.category) for link in counts.links}
+        self.movers = {link.child.label for link in counts.links if link.slot.name == FILLER_ROLE}
+        # By the category of a head with a word, and by the label of a wrapper.
+        under = {(x.parent.label if x.above else x.parent.category, x.child) for x in counts.links}
+        self.wrappers_under = {
+            parent: [entry for entry in inventory.wrappers if (parent, entry.head) in under]
+            for parent in {parent for parent, _ in under}
+        }
+        shapes = {phrase.parts for phrase in counts.phrases}
+        self.has_gaps = any(part.kind is Kind.GAP for parts in shapes for part in parts)
+        self.binds_leftwards = any(
+            part.kind is Kind.BINDER
+            for parts in shapes
+            if HEAD in parts
+            for part in parts[: parts.index(HEAD)]
+        )
+        self.has_operators = any(OPERATOR in parts for parts in shapes)
+        self.repeated = {
+            p.name
+            for parts in shapes
+            for p in parts
+            if p.kind is not Kind.MARKER and parts.count(p) > 1
+        }
+        self._states: dict[tuple[LexicalItem, Progress, Part], State] = {}
+        self._slots: dict[tuple[Head, Part], Slot] = {}
+        self._links: dict[Attachment, float] = {}
+        self._starts: dict[str, Starts] = {}
+        self.sentences = [(entry.cost, self._first(entry)) for entry in inventory.sentences]
+        silent = [(e.cost + inventory.prior(e.head), self._first(e)) for e in inventory.silent]
+        self.silent = sorted(silent, key=lambda start: start[0])[:_MOST_SILENT_HEADS]
+
+    @property
+    def size(self) -> int:
+        return len(self._states) + len(self._links) // 4
+
+    def may_wrap(self, label: str, child: Head) -> bool:
+        """Say whether a wrapper has had a head of this category, or has had several categories."""
+        return child.category in self._wrapped[label] or len(self._wrapped[label]) > 1
+
+    def state(self, entry: LexicalItem, stage: Progress, last: Part) -> State:
+        if (found := self._states.get(key := (entry, stage, last))) is None:
+            found = self._states[key] = State(self, entry, stage, last)
+        return found
+
+    def slot(self, head: Head, part: Part) -> Slot:
+        if (found := self._slots.get((head, part))) is None:
+            found = self._slots[head, part] = Slot(self, head, part)
+        return found
+
+    def link(self, link: Attachment) -> float:
+        if (cost := self._links.get(link)) is None:
+            cost = self._links[link] = cost_of(self.model.link_events(link))
+        return cost
+
+    def fit(self, head: Head, role: str) -> float:
+        """Return how much more a label costs in a role than anywhere."""
+        events = self.model.slot_events((None, Head("", ""), Part(Kind.ARGUMENT, role)), head)
+        anywhere = self.model.slot_events(ANYWHERE, head)
+        return cost_of(events[:2]) - cost_of(anywhere[:2])
+
+    def starts(self, word: str) -> Starts:
+        if (found := self._starts.get(word)) is None:
+            found = self._starts[word] = Starts([], [])
+            usual = self.inventory.words.surprise(word)
+            for entry in self.inventory.entries(word, usual + self.limit + _ALLOWANCE):
+                cost = entry.cost + self.inventory.prior(entry.head) - usual
+                if entry.scope:
+                    found.operators.append(
+                        (cost, Operator(entry, self.slot(entry.head, entry.frame[0])))
+                    )
+                else:
+                    found.heads.append((cost, self._first(entry)))
+        return found
+
+    def _first(self, entry: LexicalItem) -> State:
+        stage = Progress(entry.head, entry.frame, not entry.word, entry.frame, right=True)
+        return self.state(entry, stage, Part(Kind.HEAD, entry.word))
