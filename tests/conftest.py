@@ -1,4 +1,5 @@
 import json
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,17 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the real corpora are absent: expected ../shared/data beside the checkout")
     return SHARED
+
+
+@pytest.fixture(autouse=True)
+def without_earlier_scripts(tmp_path_factory):
+    """Unload the modules that a test wrote, which a later checkpoint would take for edited code."""
+    before = set(sys.modules)
+    yield
+    scratch = str(tmp_path_factory.getbasetemp())
+    for name in sys.modules.keys() - before:
+        if str(getattr(sys.modules[name], "__dict__", {}).get("__file__")).startswith(scratch):
+            del sys.modules[name]
 
 
 @dataclass

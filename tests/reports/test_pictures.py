@@ -115,7 +115,7 @@ def test_parse_and_dependencies_draw_their_outcomes(tmp_path):
     train, test = tmp_path / "train.tsv", tmp_path / "test.tsv"
     lines = [f"{n} {v}\t{v} ( agent = {n} )\n" for n in ("ann", "bob") for v in ("ran", "sat")]
     train.write_text("".join(lines))
-    test.write_text(lines[0] + "bob ran\tran ( agent = ann )\ncy ran\tran ( agent = cy )\n")
+    test.write_text(lines[0] + "bob ran\tran ( agent = ann )\ncy ran\t\n")
     drawn = bars(lexground.parse(train, test).plot().axes[0])
     assert list(drawn) == ["best reading right", "best reading wrong", "unseen word"]
     assert bars(lexground.parse(train).plot().axes[0])
