@@ -12,6 +12,7 @@ from lexground.runtime.errors import InputError, LexgroundError
 Item = TypeVar("Item")
 
 DEFAULT_TIMEOUT = 60.0
+_GRACE = 0.7
 
 
 class Cause(StrEnum):
@@ -91,6 +92,10 @@ class Deadline:
     def share(self, fraction: float) -> "Deadline":
         """Return the deadline that leaves all but this fraction of the time for later work."""
         return self.within(self.remaining * fraction)
+
+    def with_grace(self) -> "Deadline":
+        """Return a slightly later deadline, for a short last step such as saying how far it got."""
+        return Deadline(max(self.moment, time.time()) + _GRACE)
 
     def within(self, seconds: float) -> "Deadline":
         """Return this deadline or the one `seconds` from now, whichever comes first."""

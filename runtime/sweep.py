@@ -35,7 +35,6 @@ from lexground.runtime.workers import (
 # Seconds. Starting workers takes about as long, so shorter work is better done here.
 _PATIENCE = 0.5
 _PATIENCE_ONCE_STARTED = 0.02
-_GRACE = 0.5
 
 
 @dataclass
@@ -80,7 +79,7 @@ class Sweep:
     def with_grace(self) -> "Sweep":
         """Return a sweep on the same workers for a short last step, even past the deadline."""
         late = copy(self)
-        late.deadline = Deadline(max(self.deadline.moment, time.time() + _GRACE))
+        late.deadline = self.deadline.with_grace()
         late.progress, late._saved = no_progress, None
         return late
 

@@ -1,1 +1,1 @@
-"""Grammars of MERGE and MOVE (section 3 of the paper): rules, learning them, and the chart."""
+"""Grammars of MERGE and MOVE (section 3 of the paper): the model, learning it, and the chart."""

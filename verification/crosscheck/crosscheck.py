@@ -27,8 +27,6 @@ from lexground.verification.learning.lookup import LearnerLike, find_learner
 DEFAULT_PATIENCE = 5.0
 SAMPLE_DEFAULTS = {"texts": 200, "morphemes": 50, "sememes": 50, "data": 200, "candidates": 3}
 _LARGEST_SAMPLE = {"morphemes": 10_000, "sememes": 10_000, "data": 1_000_000, "candidates": 100}
-# The seconds past the deadline that the learner's process has to say how far it got.
-_GRACE = 0.7
 
 
 @dataclass(frozen=True)
@@ -210,7 +208,7 @@ def _on_every_text(
     patience: float,
     deadline: Deadline,
 ) -> Crosscheck:
-    found, grace = {}, Deadline(deadline.moment + _GRACE)
+    found, grace = {}, deadline.with_grace()
     try:
         deadline.check()
         found = sandbox.run(work, patience, grace)

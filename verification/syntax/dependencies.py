@@ -21,7 +21,6 @@ from lexground.verification.syntax.relations import Analyses, Analysis, Tokens
 
 # The longest sentence and the largest meaning. A relation lists the tokens that its ends can be.
 MAX_SIZE = 1000
-_SECONDS_TO_LIST = 0.5
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ def dependencies(
             f"{MAX_SIZE:,} sememes for dependencies; split the sentence"
         )
     # Listing what is undecided takes time too, so it may run a little past the deadline.
-    overtime = Deadline(deadline.moment + _SECONDS_TO_LIST)
+    overtime = deadline.with_grace()
     parsed: list[Term | None] = []
     with suppress(Undecided):
         parsed.extend(overtime.checking(terms_of(corpus, {})))
