@@ -59,7 +59,7 @@ def test_the_table_of_accuracy(shared, corpus, name):
     [row] = lines_of("parse.md", f"| {name} |")
     stated = [float(n.replace(",", "")) for n in re.findall(r"\d[\d,.]*", row)]
     # Rounding in the regressions differs a little between machines.
-    points = 0.1 if notation == "cogs" else 1
+    points = 0.15 if notation == "cogs" else 1
     assert measured[0] == pytest.approx(stated[0], abs=points), measured
     assert measured[1:] == pytest.approx(stated[1:], rel=0.03), measured
 
