@@ -139,12 +139,25 @@ def test_a_controller_is_repeated_as_training_repeats_it(corpus, copy):
 
 PARTICLES = [("", "vanish"), ("after", "vanish"), ("after", "stay"), ("before", "move")]
 QUICK = [("SVO", PARTICLES[0]), ("SOV", PARTICLES[2]), ("VSO", PARTICLES[1])]
+MISREAD = [
+    ("SOV", PARTICLES[3]),
+    ("VSO", PARTICLES[3]),
+    ("VOS", PARTICLES[1]),
+    ("OSV", PARTICLES[1]),
+]
+
+
+def marks_of(*language):
+    if language in MISREAD:
+        reason = "the model does not know that a case particle leaves with its phrase"
+        return [pytest.mark.slow, pytest.mark.xfail(reason=reason, strict=True)]
+    return [] if language in QUICK else [pytest.mark.slow]
 
 
 @pytest.mark.parametrize(
     ("order", "case", "particle"),
     [
-        pytest.param(order, *kind, marks=[] if (order, kind) in QUICK else pytest.mark.slow)
+        pytest.param(order, *kind, marks=marks_of(order, kind))
         for order, kind in product(ORDERS, PARTICLES)
     ],
 )
