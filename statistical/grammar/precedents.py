@@ -48,12 +48,20 @@ class Precedents:
         """
         phrases, _, slots = derivation
         new = sum(
-            _rule(p) not in self._rules or _roles(p) not in self._roles or self._differs(p)
+            not self._has_rule(p) or _roles(p) not in self._roles or self._differs(p)
             for p in phrases
             if p not in self._phrases
         )
         filled = zip(slots[1:], phrases[1:], strict=True)
         return new + sum(self._filler(slot, p.head) not in self._fillers for slot, p in filled)
+
+    def _has_rule(self, phrase: Phrase) -> bool:
+        """Say whether training has a phrase's rule with the same gap, or with none.
+
+        A rule with another gap is no precedent, since a case particle may have left with that one.
+        """
+        whole = phrase._replace(parts=tuple(map(slot_of, phrase.parts)))
+        return _rule(phrase) in self._rules or _rule(whole) in self._rules
 
     def _filler(self, slot: Part, head: Head) -> tuple[str, str | None]:
         return slot.name, self._sort_of.get(head.category)
@@ -97,7 +105,7 @@ def rules_used_once(counts: Counts) -> int:
 
 def _rule(phrase: Phrase) -> tuple[object, ...]:
     head, _, parts, scope = phrase
-    return not head.label, head.definite, tuple(map(slot_of, parts)), scope
+    return not head.label, head.definite, parts, scope
 
 
 def _roles(phrase: Phrase) -> tuple[str, tuple[str, ...]]:
