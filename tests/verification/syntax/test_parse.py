@@ -139,25 +139,12 @@ def test_a_controller_is_repeated_as_training_repeats_it(corpus, copy):
 
 PARTICLES = [("", "vanish"), ("after", "vanish"), ("after", "stay"), ("before", "move")]
 QUICK = [("SVO", PARTICLES[0]), ("SOV", PARTICLES[2]), ("VSO", PARTICLES[1])]
-MISREAD = [
-    ("SOV", PARTICLES[3]),
-    ("VSO", PARTICLES[3]),
-    ("VOS", PARTICLES[1]),
-    ("OSV", PARTICLES[1]),
-]
-
-
-def marks_of(*language):
-    if language in MISREAD:
-        reason = "the model does not know that a case particle leaves with its phrase"
-        return [pytest.mark.slow, pytest.mark.xfail(reason=reason, strict=True)]
-    return [] if language in QUICK else [pytest.mark.slow]
 
 
 @pytest.mark.parametrize(
     ("order", "case", "particle"),
     [
-        pytest.param(order, *kind, marks=marks_of(order, kind))
+        pytest.param(order, *kind, marks=[] if (order, kind) in QUICK else [pytest.mark.slow])
         for order, kind in product(ORDERS, PARTICLES)
     ],
 )
@@ -165,10 +152,10 @@ def test_invented_languages(corpus, order, case, particle):
     language = Language(order, case, particle)
     train, test = corpus(language.lines(400)), corpus(language.lines(40, hard=True), "test.tsv")
     tally = lexground.parse(train, test).tally
-    assert tally.precision >= 0.95
+    assert tally.precision >= 0.97
     # Without particles, a gap beside another noun phrase is truly ambiguous.
-    assert tally.accuracy >= (0.85 if case else 0.6)
-    assert tally.parsed >= 0.4 * tally.total
+    assert tally.accuracy >= (0.95 if case else 0.6)
+    assert tally.parsed >= 0.5 * tally.total
 
 
 def test_moving_a_label_that_training_never_moves_is_a_need(corpus):
