@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, TypeVar, overload
 
 import numpy as np
@@ -264,7 +264,10 @@ class Corpus(Sequence[Datum]):
         return Datum(self.sentences.tokens(index), self.candidates(index), line, self.scene)
 
     def __iter__(self) -> Iterator[Datum]:
-        return map(self.__getitem__, range(len(self)))
+        bags, candidates = self.meanings.each_bag(), np.diff(self.offsets).tolist()
+        for index, (line, count) in enumerate(zip(self.lines.tolist(), candidates, strict=True)):
+            meanings = _distinct(tuple(islice(bags, count)))
+            yield Datum(self.sentences.tokens(index), meanings, line, self.scene)
 
     def __repr__(self) -> str:
         return (
@@ -287,8 +290,8 @@ class Corpus(Sequence[Datum]):
 
     def candidates(self, index: int) -> tuple[Multiset, ...]:
         """Return a datum's distinct candidate meanings."""
-        bags = tuple(map(self.meanings.bag, range(self.offsets[index], self.offsets[index + 1])))
-        return tuple(dict.fromkeys(bags)) if len(bags) > 1 else bags
+        rows = range(self.offsets[index], self.offsets[index + 1])
+        return _distinct(tuple(map(self.meanings.bag, rows)))
 
     def take(self, indices: Sequence[int] | Ints) -> "Corpus":
         """Return the chosen data with their line numbers, over just the symbols that they use.
@@ -391,6 +394,10 @@ def _instances(given: Any, kind: type[_Item]) -> tuple[_Item, ...]:
         if not isinstance(item, kind):
             raise InputError(f"got {_kind(item)} among the items; pass {wanted}")
     return items
+
+
+def _distinct(bags: tuple[Multiset, ...]) -> tuple[Multiset, ...]:
+    return tuple(dict.fromkeys(bags)) if len(bags) > 1 else bags
 
 
 def _kind(value: object) -> str:

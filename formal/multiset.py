@@ -21,7 +21,7 @@ class Multiset(dict[str, int]):
 
     def __init__(self, symbols: str | Iterable[str] | Mapping[str, int] = ()) -> None:
         if isinstance(symbols, (dict, Mapping)):
-            positive = min(symbols.values(), default=1) > 0
+            positive = not symbols or min(symbols.values()) > 0
             super().__init__(symbols if positive else [i for i in symbols.items() if i[1] > 0])
         else:
             super().__init__(Counter(symbols.split() if isinstance(symbols, str) else symbols))
@@ -43,7 +43,7 @@ class Multiset(dict[str, int]):
         return Multiset({z: n - other[z] for z, n in self.items()})
 
     def __and__(self, other: "Multiset") -> "Multiset":
-        return Multiset({z: min(n, other[z]) for z, n in self.items()})
+        return Multiset({z: min(n, other[z]) for z, n in self.items() if z in other})
 
     def __or__(self, other: "Multiset") -> "Multiset":  # type: ignore[override]
         return self + (other - self)

@@ -189,10 +189,10 @@ class Sweep:
                 ahead = spent if total is None else spent * (total - done) / done / 4
                 if min(spent, ahead) > (_PATIENCE_ONCE_STARTED if self._pool else _PATIENCE):
                     break
-            if not (following := list(islice(tasks, 1))):
-                return
+            following = list(islice(tasks, 2))
             tasks = chain(following, tasks)
-            executor = self._workers_for(job) if cores() > 1 else None
+            # One last task is no quicker in a worker.
+            executor = self._workers_for(job) if cores() > 1 and len(following) > 1 else None
         for index, result in attempted(job, tasks, executor, self.deadline):
             yield done + index, result
 

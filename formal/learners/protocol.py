@@ -5,10 +5,11 @@ import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, reduce
+from itertools import chain
 from numbers import Real
 from operator import and_, or_
 from random import Random
-from typing import Protocol
+from typing import Any, Protocol
 
 from lexground.formal.corpus import Datum
 from lexground.formal.lexicon import Entry
@@ -45,12 +46,12 @@ class Belief(ABC):
     @staticmethod
     def maps(hypotheses: Iterable[Meanings]) -> "Belief":
         """Believe that one of these maps is true. None at all is a contradiction."""
-        return _Listed(tuple(dict.fromkeys(map(_counted, hypotheses))))
+        return _Listed(tuple(dict.fromkeys(MeaningMap(_counted(h)) for h in hypotheses)))
 
     @staticmethod
     def guess(meanings: Meanings) -> "Belief":
         """Believe in one map."""
-        return _Guessed(_counted(meanings))
+        return _Guessed(MeaningMap(_counted(meanings)))
 
     @staticmethod
     def bounds(possible: Meanings, necessary: Meanings | None = None) -> "Belief":
@@ -59,10 +60,9 @@ class Belief(ABC):
         A learner that keeps no `necessary` conjectures all that is possible, as Algorithm 1 does.
         """
         most, least = _counted(possible), _counted(necessary or {})
-        entries = {w: Entry(least.get(w, EMPTY), meaning) for w, meaning in most.items()}
-        if not all(entry.necessary <= entry.possible for entry in entries.values()):
+        if not all(meaning <= most[w] for w, meaning in least.items() if w in most):
             return Belief.maps([])
-        return Bounded(entries, greedy=necessary is None)
+        return _Between(least, most, greedy=necessary is None)
 
     @staticmethod
     def graded(strengths: Strengths, guess: Meanings | None = None) -> "Belief":
@@ -121,6 +121,18 @@ class Belief(ABC):
         Unless the belief is graded, every sememe that is still possible has strength 1.
         """
         return {w: dict.fromkeys(entry.possible, 1.0) for w, entry in self.entries.items()}
+
+    def entry(self, morpheme: str) -> Entry | None:
+        """Return one morpheme's entry, if it has one."""
+        return self.entries.get(morpheme)
+
+    def conjectured(self, morpheme: str) -> Multiset | None:
+        """Return one morpheme's meaning in the conjecture, if it has one."""
+        return self.conjecture.get(morpheme)
+
+    def changed_since(self, earlier: "Belief") -> set[str]:
+        """Return some morphemes, among them all whose entry or conjecture is not as it was."""
+        return {*self.entries, *self.conjecture, *earlier.entries, *earlier.conjecture}
 
     def strength(self, morpheme: str, sememe: str) -> float:
         """Return how strongly one morpheme goes with one sememe."""
@@ -202,10 +214,10 @@ class Graded(_Guessed):
 
 
 class Bounded(Belief):
-    """Every map within some entries. A `greedy` belief conjectures the greatest."""
+    """Every map within some entries."""
 
-    def __init__(self, entries: Mapping[str, Entry], *, greedy: bool = False) -> None:
-        self._entries, self._greedy = entries, greedy
+    def __init__(self, entries: Mapping[str, Entry]) -> None:
+        self._entries = entries
 
     @property
     def empty(self) -> bool:
@@ -215,14 +227,13 @@ class Bounded(Belief):
     def entries(self) -> Mapping[str, Entry]:
         return self._entries
 
-    @cached_property
-    def conjecture(self) -> Mapping[str, Multiset]:
-        if self._greedy:
-            return {w: entry.possible for w, entry in self._entries.items()}
-        return super().conjecture
+    def changed_since(self, earlier: Belief) -> set[str]:
+        if type(earlier) is not Bounded:
+            return super().changed_since(earlier)
+        return replaced(earlier.entries, self.entries)
 
     def __iter__(self) -> Iterator[MeaningMap]:
-        entries = self._entries
+        entries = self.entries
         counts = {w: dict(entry.necessary) for w, entry in entries.items()}
         wheels = [(w, z) for w, entry in entries.items() for z in entry.possible - entry.necessary]
         while True:
@@ -236,14 +247,48 @@ class Bounded(Belief):
                 return
 
     def __contains__(self, mu: MeaningMap) -> bool:
-        return all(e.necessary <= mu[w] <= e.possible for w, e in self._entries.items() if w in mu)
+        return all(e.necessary <= mu[w] <= e.possible for w, e in self.entries.items() if w in mu)
 
     def draw(self, rng: Random) -> MeaningMap:
         drawn = {
             w: {z: rng.randint(entry.necessary[z], most) for z, most in entry.possible.items()}
-            for w, entry in self._entries.items()
+            for w, entry in self.entries.items()
         }
         return MeaningMap({**drawn, **self.conjecture})
+
+
+class _Between(Bounded):
+    """Bounds whose entries are made only when asked for. If `greedy`, it conjectures the most."""
+
+    def __init__(
+        self, least: Mapping[str, Multiset], most: Mapping[str, Multiset], *, greedy: bool
+    ) -> None:
+        self._least, self._most, self._greedy = least, most, greedy
+
+    @cached_property
+    def entries(self) -> Mapping[str, Entry]:
+        return {w: Entry(self._least.get(w, EMPTY), meaning) for w, meaning in self._most.items()}
+
+    @cached_property
+    def conjecture(self) -> Mapping[str, Multiset]:
+        if self._greedy:
+            return self._most
+        return {w: most for w, most in self._most.items() if most == self._least.get(w, EMPTY)}
+
+    def entry(self, morpheme: str) -> Entry | None:
+        if morpheme not in self._most:
+            return None
+        return Entry(self._least.get(morpheme, EMPTY), self._most[morpheme])
+
+    def changed_since(self, earlier: Belief) -> set[str]:
+        if not isinstance(earlier, _Between) or earlier._greedy != self._greedy:
+            return super().changed_since(earlier)
+        return replaced(earlier._least, self._least) | replaced(earlier._most, self._most)
+
+
+def replaced(before: Mapping[str, object], after: Mapping[str, object]) -> set[str]:
+    """Return the morphemes that do not have the very same object in both."""
+    return {w for w, value in after.items() if value is not before.get(w)} | before.keys() - after
 
 
 def smoothed(
@@ -257,9 +302,14 @@ def smoothed(
     )
 
 
-def _counted(meanings: Meanings) -> MeaningMap:
-    """Return a learner's map, if each count in it is a whole number."""
-    converted = {}
+def _counted(meanings: Meanings) -> dict[str, Multiset]:
+    """Return a copy of a learner's map, if each count in it is a whole number."""
+    copy: dict[str, Any] = dict(meanings.items())
+    # A long text asks for many beliefs, so the usual case is checked without a loop in Python.
+    if {*map(type, copy.values())} <= {Multiset}:
+        counts = chain.from_iterable(map(dict.values, copy.values()))
+        if {*map(type, counts)} <= {int}:
+            return copy
     for w, meaning in meanings.items():
         if isinstance(meaning, Mapping) and not all(
             type(n) is int and n > 0 for n in meaning.values()
@@ -270,8 +320,8 @@ def _counted(meanings: Meanings) -> MeaningMap:
                         f"the learner's belief gives {w!r} {n} copies of {z!r}; counts are whole "
                         "numbers, 0 or more, and strengths go in Belief.graded"
                     )
-            converted[w] = {z: int(n) for z, n in meaning.items()}
-    return MeaningMap({**meanings, **converted})
+            copy[w] = {z: int(n) for z, n in meaning.items()}
+    return dict(MeaningMap(copy).items())
 
 
 def _positive(w: str, row: Mapping[str, float]) -> dict[str, float]:

@@ -40,7 +40,7 @@ class Constraint(NamedTuple):
         disputed = []
         for place, totals in enumerate(zip(*self.candidates, strict=True)):
             if len(set(totals)) == 1:
-                yield self._replace(sums=(self.sums[place],), candidates=(totals[:1],))
+                yield Constraint((self.sums[place],), (totals[:1],), self.scene, self.floor)
             else:
                 disputed.append(place)
         if disputed:
@@ -60,31 +60,40 @@ def infer(
     cannot have what the remaining candidates lack (rule 2) or what the other morphemes need
     (rule 4), and it must supply what they all have and the others cannot (rule 3).
     """
-    sums, _, scene, floor = constraint
-    candidates, spans = list(constraint.candidates), []
-    for place, terms in enumerate(sums):
-        least = most = 0
-        for u, copies in terms:
-            least += copies * lower[u]
-            most += copies * upper[u]
-        spans.append((least, most))
-        candidates = [
-            c for c in candidates if least <= c[place] and (floor if scene else c[place]) <= most
-        ]
+    sums, candidates, scene, floor = constraint
+    spans = [_span(terms, lower, upper) for terms in sums]
+    kept = []
+    for totals in candidates:
+        for total, (least, most) in zip(totals, spans, strict=True):
+            if total < least or (floor if scene else total) > most:
+                break
+        else:
+            kept.append(totals)
+    if not kept:
+        return [], []
+    highest = lowest = kept[0]
+    if len(kept) > 1:
+        highest, lowest = tuple(map(max, *kept)), tuple(map(min, *kept))
     changes = []
-    # With no candidate left there are no totals, and so no changes.
-    for totals, terms, (least, most) in zip(
-        zip(*candidates, strict=True), sums, spans, strict=False
-    ):
-        rise, fall = max(totals) - least, most - (floor if scene else min(totals))
-        for u, copies in terms:
+    for place, (least, most) in enumerate(spans):
+        rise, fall = highest[place] - least, most - (floor if scene else lowest[place])
+        room = min(rise, fall)
+        for u, copies in sums[place]:
             low, high = lower[u], upper[u]
-            if (high - low) * copies > min(rise, fall):
+            if (high - low) * copies > room:
                 low, high = max(low, high - fall // copies), min(high, low + rise // copies)
                 if low > high:
                     return [], []
                 changes.append((u, low, high))
-    return candidates, changes
+    return kept, changes
+
+
+def _span(terms: Sum, lower: Counts, upper: Counts) -> tuple[int, int]:
+    least = most = 0
+    for u, copies in terms:
+        least += copies * lower[u]
+        most += copies * upper[u]
+    return least, most
 
 
 class SiskindTable:
@@ -98,6 +107,21 @@ class SiskindTable:
         self.unknowns: dict[str, dict[str, int]] = {}
         self._entries: dict[str, Entry] = {}
         self._stale: dict[str, None] = {}
+
+    def admit_sparingly(self, datum: Datum) -> None:
+        """Admit a datum's new morphemes with no more than the others leave, which is rule 4.
+
+        On a long text most morphemes are fixed, so that most unknowns need never be made.
+        """
+        new = [w for w in dict.fromkeys(datum.sentence) if w not in self.unknowns]
+        if not new or datum.scene:
+            return
+        left = dict(present(datum))
+        for w in datum.sentence:
+            for z, u in self.unknowns.get(w, {}).items():
+                left[z] = left.get(z, 0) - self.lower[u]
+        for w in new:
+            self._admit(w, Multiset(left))
 
     def constraint(self, datum: Datum) -> Constraint:
         """Return what a datum demands of the unknowns that are not yet fixed."""

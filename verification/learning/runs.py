@@ -18,6 +18,7 @@ from lexground.verification.learning.lookup import Recipe
 from lexground.verification.learning.scoring import (
     Ceiling,
     Score,
+    Scorecard,
     Threshold,
     Truth,
     Verdict,
@@ -96,6 +97,7 @@ class Experiment:
     def _run(self, plan: RunPlan) -> Run:
         learner = plan.recipe(plan.seed or 0)
         scored = set(spaced(len(self.corpus), self.prefixes))
+        card = Scorecard(self.truth, plan.ceiling)
         curve, steps, tight, belief = [], [], True, Belief.guess({})
         for length, datum in enumerate(ordered(self.corpus, self.seed, plan.order), 1):
             self.deadline.check()
@@ -107,7 +109,7 @@ class Experiment:
                 if traced:
                     steps.append(_step(datum, before, belief))
                 if length in scored:
-                    curve.append(self.truth.score(belief, length, plan.ceiling))
+                    curve.append(card.score(belief, length))
         return Run(
             plan.recipe.name,
             plan.order,
@@ -116,7 +118,7 @@ class Experiment:
             tight,
             tuple(curve),
             self.truth.thresholds(belief.strengths) if self.truth.gold else (),
-            self.truth.verdicts(belief, len(self.corpus), plan.ceiling),
+            card.verdicts,
             MeaningMap(belief.conjecture),
             tuple(steps),
         )

@@ -1,6 +1,6 @@
 """Judging a belief against the truth, and against what the data so far entail."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -66,34 +66,22 @@ class Truth:
     gold: Mapping[str, Multiset] | None = None
     unscored: frozenset[str] = frozenset()
 
-    def verdicts(self, belief: Belief, length: int, ceiling: Ceiling | None) -> dict[str, Verdict]:
-        """Judge what is believed about each morpheme after a prefix of this length."""
-        if belief.empty:
-            return dict.fromkeys(self.entries, "wrong")
-        entries, conjecture = belief.entries, belief.conjecture
-        verdicts: dict[str, Verdict] = {}
-        for w, true in self.entries.items():
-            unjudged = self.unscored if self.gold and w in self.gold else self.unjudged
-            entailed = ceiling and ceiling.get(w, length + 1) <= length and self._entailable(w)
-            judged = w in conjecture and w not in self.unknown and true.fixed
-            if judged and _less(conjecture[w], unjudged) == true.possible:
-                right: Verdict = "right" if ceiling is None else "learned" if entailed else "lucky"
-                verdicts[w] = right if true.possible else "meaningless"
-            elif w in entries and not _overlap(entries[w], true, unjudged):
-                verdicts[w] = "wrong"
-            else:
-                verdicts[w] = "missed" if entailed else "open"
-        return verdicts
-
-    def score(self, belief: Belief, length: int, ceiling: Ceiling | None) -> Score:
-        n = Counter(self.verdicts(belief, length, ceiling).values())
-        retrieval = self._retrieval(belief.conjecture)
-        if ceiling is None:
-            counts = n["right"], None, None, n["meaningless"], None, n["wrong"]
-            return Score(length, None, *counts, *retrieval)
-        entailed = sum(at <= length and w not in self.meaningless for w, at in ceiling.items())
-        split = n["learned"], n["lucky"], n["meaningless"], n["missed"], n["wrong"]
-        return Score(length, entailed, n["learned"] + n["lucky"], *split, *retrieval)
+    def verdict(self, w: str, belief: Belief, *, entailed: bool | None) -> Verdict:
+        """Judge a belief that is not empty. `entailed` says whether the data so far fix w."""
+        true, guess = self.entries[w], belief.conjectured(w)
+        unjudged = self.unscored if self.gold and w in self.gold else self.unjudged
+        due = entailed and self._entailable(w)
+        judged = w not in self.unknown and true.fixed
+        if judged and guess is not None and _less(guess, unjudged) == true.possible:
+            if not true.possible:
+                return "meaningless"
+            if entailed is None:
+                return "right"
+            return "learned" if due else "lucky"
+        entry = belief.entry(w)
+        if entry is not None and not _overlap(entry, true, unjudged):
+            return "wrong"
+        return "missed" if due else "open"
 
     def thresholds(self, strengths: Strengths) -> tuple[Threshold, ...]:
         """Return the precision-recall curve, from the highest threshold down.
@@ -116,16 +104,52 @@ class Truth:
         """Say whether the meaning at which logic fixes w is the whole truth about it."""
         return w not in self.disputed and self.unjudged.isdisjoint(self.entries[w].possible)
 
-    def _retrieval(
-        self, conjecture: Mapping[str, Multiset]
-    ) -> tuple[float, float, float] | tuple[None, None, None]:
+    def retrieval(self, belief: Belief) -> tuple[float, float, float] | tuple[None, None, None]:
         """Return precision, recall and F over (morpheme, sememe) pairs, counted with repeats."""
         if self.gold is None:
             return None, None, None
+        conjecture = belief.conjecture
         claimed = sum(_less(meaning, self.unscored).size for meaning in conjecture.values())
         wanted = sum(meaning.size for meaning in self.gold.values())
         hits = sum((meaning & conjecture.get(w, EMPTY)).size for w, meaning in self.gold.items())
         return _match(hits, claimed, wanted)
+
+
+class Scorecard:
+    """The `verdicts` along one run. After each prefix it judges again only what has changed."""
+
+    def __init__(self, truth: Truth, ceiling: Ceiling | None) -> None:
+        self._truth, self._ceiling = truth, ceiling
+        self._awaited = deque(sorted((at, w) for w, at in (ceiling or {}).items()))
+        self._entailed: set[str] = set()
+        self._belief = Belief.guess({})
+        self.verdicts: dict[str, Verdict] = dict.fromkeys(truth.entries, "open")
+
+    def score(self, belief: Belief, length: int) -> Score:
+        """Score the belief after a prefix, which is longer than the last."""
+        newly = set()
+        while self._awaited and self._awaited[0][0] <= length:
+            newly.add(self._awaited.popleft()[1])
+        self._entailed |= newly
+        self._judge(belief, newly)
+        n = Counter(self.verdicts.values())
+        retrieval = self._truth.retrieval(belief)
+        if self._ceiling is None:
+            counts = n["right"], None, None, n["meaningless"], None, n["wrong"]
+            return Score(length, None, *counts, *retrieval)
+        entailed = len(self._entailed - self._truth.meaningless)
+        split = n["learned"], n["lucky"], n["meaningless"], n["missed"], n["wrong"]
+        return Score(length, entailed, n["learned"] + n["lucky"], *split, *retrieval)
+
+    def _judge(self, belief: Belief, newly_entailed: set[str]) -> None:
+        before, self._belief = self._belief, belief
+        if belief.empty:
+            self.verdicts = dict.fromkeys(self.verdicts, "wrong")
+            return
+        changed = set(self.verdicts) if before.empty else belief.changed_since(before)
+        for w in (changed | newly_entailed) & self.verdicts.keys():
+            entailed = None if self._ceiling is None else w in self._entailed
+            self.verdicts[w] = self._truth.verdict(w, belief, entailed=entailed)
 
 
 def _match(hits: int, claimed: int, wanted: int) -> tuple[float, float, float]:

@@ -8,6 +8,7 @@ clause watches its literals in a SAT solver, and looks for another only when a d
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from lexground.formal.corpus import Datum
@@ -18,6 +19,7 @@ from lexground.solvers.system import Equation, System
 
 # The search for a rival frees this many morphemes at first, and then this many times more.
 _GROWTH = 4
+_REMEMBERED = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +33,7 @@ class _Remainder(NamedTuple):
     """The open morphemes of a datum, and what its settled counts leave of its meaning."""
 
     morphemes: dict[str, int]
-    meaning: Counter[str]
+    meaning: dict[str, int]
 
 
 def first_fixed(
@@ -71,20 +73,25 @@ class _Prefix:
     """The data so far, less the morphemes and the single counts that they are known to fix."""
 
     def __init__(self, mu: MeaningMap, deadline: Deadline) -> None:
-        self._mu, self._deadline = mu, deadline
+        self._mu = mu
+        # Columns are numbered outwards from one morpheme, so the same few systems keep coming.
+        self._find = lru_cache(_REMEMBERED)(partial(portfolio.find, deadline=deadline))
         self._fixed: set[str] = set()
         self._settled: dict[str, set[str]] = defaultdict(set)
         self._data: dict[str, list[_Remainder]] = defaultdict(list)
 
     def add(self, datum: Datum) -> dict[str, int]:
         """Hear a datum, and return its open morphemes."""
-        morphemes = {w: copies for w, copies in datum.bag.items() if w not in self._fixed}
-        remainder = _Remainder(dict(morphemes), Counter())
+        unfixed = [w for w in datum.sentence if w not in self._fixed]
+        if not unfixed:
+            return {}
+        morphemes = Counter(unfixed)
+        remainder = _Remainder(dict(morphemes), {})
         for w, copies in morphemes.items():
             self._data[w].append(remainder)
             for z, count in self._mu[w].items():
                 if z not in self._settled[w]:
-                    remainder.meaning[z] += copies * count
+                    remainder.meaning[z] = remainder.meaning.get(z, 0) + copies * count
         return morphemes
 
     def fix(self, w: str) -> None:
@@ -119,9 +126,10 @@ class _Prefix:
 
     def _most(self, w: str, z: str) -> int:
         """Return how many copies of z each datum with w has room for, or 0 if that is settled."""
-        if z in self._settled[w]:
+        data = self._data[w]
+        if z in self._settled[w] or any(z not in meaning for _, meaning in data):
             return 0
-        return min(meaning[z] // morphemes[w] for morphemes, meaning in self._data[w])
+        return min(meaning[z] // morphemes[w] for morphemes, meaning in data)
 
     def _rival_in(self, w: str, z: str) -> _Rival | None:
         """Free ever more of the morphemes near w that might have z, until w can move."""
@@ -157,7 +165,7 @@ class _Prefix:
         for sign in 1, -1:
             if 0 <= point[0] + sign <= system.upper[0]:
                 beyond = system.beyond([(0, sign)], sign * point[0] + 1)
-                if found := portfolio.find(beyond, self._deadline):
+                if found := self._find(beyond):
                     steps = zip(most, found, point, strict=False)
                     return _Rival({w: new - old for w, new, old in steps if new != old})
         return None

@@ -40,6 +40,7 @@ class Algorithm2:
             return
         self._matchings = self._matchings and _only_limits(datum)
         new = [w for w in datum.bag if w not in self.table.unknowns] if self._prior else ()
+        self.table.admit_sparingly(datum)
         self._join(self.table.constraint(datum))
         for constraint in self._prior.on(new, self.table) if self._prior else ():
             self._join(constraint)

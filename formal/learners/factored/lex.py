@@ -9,7 +9,7 @@ from random import Random
 
 from lexground.formal.learners.factored.lazy_join import LazyJoin, Watchers, watch
 from lexground.formal.learners.factored.matching import matchable
-from lexground.formal.learners.protocol import Belief, Bounded
+from lexground.formal.learners.protocol import Belief, Bounded, replaced
 from lexground.formal.learners.rules import Constraint, Counts, SiskindTable, infer
 from lexground.formal.lexicon import Entry
 from lexground.formal.meaning_map import MeaningMap
@@ -62,7 +62,7 @@ class Factors:
             self._factor_of |= dict.fromkeys(watchers, factor)
         new = list(table.unknowns)[len(self._entries) :]
         for w in dict.fromkeys([*new, *(table.names[u][0] for u in affected)]):
-            self._entries[w] = self._entry(w)
+            self._update(w)
         self._belief = _Lex(dict(self._entries), list(self._factors), table.names)
         return self._belief
 
@@ -80,6 +80,8 @@ class Factors:
         """Return the constraints on those still open, less the candidates that have dropped out."""
         lower, upper = self._table.lower, self._table.upper
         unknowns = [u for u in unknowns if u in self._watchers]
+        if all(len(c.candidates) == 1 for u in unknowns for c in self._watchers[u]):
+            return {u: dict(self._watchers[u]) for u in unknowns}
         watchers: Watchers = {}
         for constraint in {c: None for u in unknowns for c in self._watchers[u]}:
             if len(constraint.candidates) > 1 and (left := infer(constraint, lower, upper)[0]):
@@ -102,17 +104,22 @@ class Factors:
             options = Counter(w for w, _ in compress(pairs, possible))
             for u, (w, _), kept in zip(watchers, pairs, possible, strict=True):
                 lower[u], upper[u] = int(kept and options[w] == 1), int(kept)
-        # Within scenes one morpheme can take all that is possible while the others take nothing.
-        elif not all(constraint.scene and not constraint.floor for constraint in constraints):
+        elif not _tight_already(watchers, constraints, lower, upper):
             tight = LazyJoin(lower, upper, watchers, self._effort).tighten(list(watchers))
         return None if tight is None else LexFactor(watchers, lower, upper, tight)
 
-    def _entry(self, w: str) -> Entry:
+    def _update(self, w: str) -> None:
+        """Give a morpheme a new entry, unless its bounds are as they were."""
         least, most = {}, {}
         for z, u in self._table.unknowns[w].items():
             bounds = self._factor_of.get(u, self._table)
-            least[z], most[z] = bounds.lower[u], bounds.upper[u]
-        return Entry(Multiset(least), Multiset(most))
+            if bounds.lower[u]:
+                least[z] = bounds.lower[u]
+            if bounds.upper[u]:
+                most[z] = bounds.upper[u]
+        old = self._entries.get(w)
+        if old is None or old.necessary != least or old.possible != most:
+            self._entries[w] = Entry(Multiset(least), Multiset(most))
 
 
 class _Lex(Belief):
@@ -134,6 +141,15 @@ class _Lex(Belief):
     @cached_property
     def tight(self) -> bool:
         return all(factor.tight for factor in self._factors)
+
+    def conjectured(self, morpheme: str) -> Multiset | None:
+        entry = self._entries.get(morpheme)
+        return entry.possible if entry is not None and entry.fixed else None
+
+    def changed_since(self, earlier: Belief) -> set[str]:
+        if not isinstance(earlier, _Lex):
+            return super().changed_since(earlier)
+        return replaced(earlier.entries, self.entries)
 
     def __iter__(self) -> Iterator[MeaningMap]:
         join = self._join()
@@ -182,6 +198,28 @@ class _Lex(Belief):
                     w, z = self._names[u]
                     counts.setdefault(w, dict(self._least[w]))[z] = values[u]
         return self._least.amended(counts)
+
+
+def _tight_already(
+    watchers: Watchers, constraints: set[Constraint], lower: Counts, upper: Counts
+) -> bool:
+    """Say whether the shape of a factor shows that it has a solution at each of its bounds."""
+    # Within scenes one morpheme can take all that is possible while the others take nothing.
+    if all(constraint.scene and not constraint.floor for constraint in constraints):
+        return True
+    # In a plain sum that the rules cannot narrow, any value of one term can be completed. If such
+    # sums form a tree, they can be completed in turn, from any unknown outwards (Freuder 1982).
+    if sum(map(len, watchers.values())) >= len(watchers) + len(constraints):
+        return False
+    for constraint in constraints:
+        if len(constraint.candidates) > 1 or len(constraint.sums) > 1:
+            return False
+        if any(copies > 1 and u in watchers for u, copies in constraint.sums[0]):
+            return False
+        candidates, changes = infer(constraint, lower, upper)
+        if changes or not candidates:
+            return False
+    return True
 
 
 def _connected(watchers: Watchers) -> Iterator[Watchers]:

@@ -17,7 +17,7 @@ from lexground.runtime.deadline import Deadline
 from lexground.solvers.oracle import equivalence_class
 from lexground.solvers.system import Goal
 from lexground.verification.learning import ceiling
-from lexground.verification.learning.scoring import spaced
+from lexground.verification.learning.scoring import Scorecard, spaced
 from tests.brute import all_maps, obeys, random_corpus
 
 PETS = Corpus.from_pairs([("the dog", "DOG"), ("the cat", "CAT"), ("a b", "X")])
@@ -46,6 +46,24 @@ def test_the_ceiling_equals_brute_force_whatever_is_guessed(guess, monkeypatch):
         result = learn(corpus, "algorithm2")
         assert result.ceilings == (fixed_by_brute_force(corpus),)
         assert all(score.learned == score.entailed for score in result.runs[0].curve)
+
+
+@pytest.mark.parametrize("learner", ["algorithm1", "algorithm2", "siskind", "fazly"])
+def test_a_running_score_equals_one_made_afresh(learner, monkeypatch):
+    score, checked = Scorecard.score, []
+
+    def score_twice(card, belief, length):
+        fresh = Scorecard(card._truth, card._ceiling)
+        running = score(card, belief, length)
+        assert (running, card.verdicts) == (score(fresh, belief, length), fresh.verdicts)
+        checked.append(length)
+        return running
+
+    monkeypatch.setattr(Scorecard, "score", score_twice)
+    rng = Random(learner)
+    for i in range(20):
+        learn(random_corpus(rng, morphemes=6, data=9, candidates=1 + i % 2, noise=0), learner)
+    assert len(checked) > 40
 
 
 def test_the_ceiling_sees_what_propagation_does_not():
