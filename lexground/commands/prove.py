@@ -127,7 +127,11 @@ def sections(findings: Findings, saved: Mapping[str, str]) -> Iterator[Section]:
 
 
 def _headline(claims: Sequence[ClaimResult]) -> str:
-    outcomes = ", ".join(f"{n} {o}" for o, n in Counter(f.outcome for f in claims).items())
+    tally = Counter(finding.outcome for finding in claims)
+    outcomes = ", ".join(
+        plural(n, outcome, "hold" if outcome is Outcome.HOLDS else outcome)
+        for outcome, n in tally.items()
+    )
     surprises = sum(not finding.as_expected for finding in claims)
     verdict = f"{surprises} not as expected" if surprises else "all as expected"
     covered = _searched(claims)
