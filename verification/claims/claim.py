@@ -4,12 +4,13 @@ import ast
 import inspect
 import sys
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import islice, product
 from math import factorial, prod
+from types import CodeType
 from typing import Any, Unpack
 
 import numpy as np
@@ -85,7 +86,7 @@ class Claim:
 
     `listed` has the bounds of the maps and meanings that its script listed beforehand. If it
     cannot be judged as it was meant, `flaw` says why. `caller`, if there is one, is given the claim
-    and a case, and calls the function.
+    and a case, and calls the function. `rewritten` has the code to run in place of the user's.
     """
 
     function: Predicate
@@ -97,6 +98,7 @@ class Claim:
     flaw: str | None = None
     induction: TheoremParts | None = None
     caller: Callable[["Claim", Sequence[Any]], object] | None = None
+    rewritten: Mapping[CodeType, CodeType] | None = None
 
     def __post_init__(self) -> None:
         outcomes = ["found", "absent"] if self.existential else ["holds", "refuted"]
@@ -188,6 +190,11 @@ class Claim:
             return False
         if value is None and self._only_asserts:
             return True
+        if value is None:
+            raise TypeError(
+                "it returned None; return True or False on every path, "
+                "and leave a case out with assume()"
+            )
         return value is True or truth(value, "it returned")
 
     def _in_other_orders(self, arguments: list[Any], first: bool | None) -> bool | None:
@@ -220,15 +227,21 @@ class Claim:
 
     @cached_property
     def _only_asserts(self) -> bool:
-        """Whether the function is written as a test is, so that returning nothing is a pass."""
+        """Whether the function returns nothing only by reaching the `assert` that ends it."""
         node = definition_of(self.function)
-        if sys.flags.optimize or not isinstance(node, ast.FunctionDef):
+        if not isinstance(node, ast.FunctionDef) or (sys.flags.optimize and not self.rewritten):
             return False
         last: ast.stmt = node
         while isinstance(last, ast.FunctionDef | ast.For | ast.While | ast.If | ast.With):
             last = last.body[-1]
-        returns = (n for n in ast.walk(node) if isinstance(n, ast.Return) and n.value)
-        return isinstance(last, ast.Assert) and not any(returns)
+        return isinstance(last, ast.Assert) and not _may_return_none(node)
+
+
+def _may_return_none(node: ast.AST) -> bool:
+    if isinstance(node, ast.Return):
+        return not (isinstance(node.value, ast.Constant) and isinstance(node.value.value, bool))
+    parts = (part for part in ast.iter_child_nodes(node) if not isinstance(part, ast.FunctionDef))
+    return any(map(_may_return_none, parts))
 
 
 def summary(documented: object) -> str:

@@ -1,7 +1,7 @@
 """Premises and searches inside a claim. Searches take its bounds, and are noted for its report."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -17,6 +17,7 @@ from lexground.formal.multiset import Multiset
 from lexground.runtime.deadline import Deadline, Undecided
 from lexground.runtime.errors import InputError
 from lexground.verification.claims.claim import Claim, InnerBounds, Unmet, truth
+from lexground.verification.claims.rewriting import install
 from lexground.verification.claims.things import sememe_names
 from lexground.verification.crosscheck.every_text import decide
 from lexground.verification.crosscheck.every_text.alphabet import Bounds
@@ -47,6 +48,8 @@ _judging: ContextVar[tuple[Claim | None, Deadline, InnerSearches]] = ContextVar(
 @contextmanager
 def judging(claim: Claim | None, deadline: Deadline) -> Iterator[InnerSearches]:
     """Let inner searches take this claim's bounds, and yield the notes that they make."""
+    if claim and claim.rewritten is not None:
+        install(claim.function, claim.rewritten)
     token = _judging.set((claim, deadline, notes := InnerSearches()))
     try:
         yield notes
@@ -59,7 +62,7 @@ def _context() -> tuple[Claim | None, Deadline, InnerSearches]:
 
 
 class Repeatable(Generic[Item]):
-    """Items that are made lazily, and afresh each time that they are gone through."""
+    """A set whose items are made lazily, and afresh each time that they are gone through."""
 
     def __init__(self, items: Callable[[], Iterator[Item]]) -> None:
         self._items = items
@@ -69,6 +72,17 @@ class Repeatable(Generic[Item]):
 
     def __bool__(self) -> bool:
         return any(True for _ in self)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Repeatable | Set):
+            raise TypeError(
+                f"a set of maps cannot be compared with a {type(other).__name__}; "
+                "compare it with a set, or make it a list"
+            )
+        return frozenset(self) == frozenset(other)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self))
 
 
 class _InnerMap(MeaningMap):

@@ -1,6 +1,5 @@
 """Searching a claim's scope: choose the engine, add up what it searched, replay its witness."""
 
-import ast
 import math
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
@@ -10,13 +9,13 @@ from io import IOBase
 from operator import is_not
 
 from lexground.runtime.deadline import Cause, Deadline, Undecided
-from lexground.runtime.scripts import definition_of
 from lexground.runtime.sweep import Sweep
 from lexground.solvers.calls import load_z3
 from lexground.verification.claims import exhaustive
 from lexground.verification.claims.case import BrokenCase, Case, Searched, Size, verdict
 from lexground.verification.claims.claim import Claim, InnerBounds
 from lexground.verification.claims.quantifiers import judging
+from lexground.verification.claims.rewriting import rewrite
 from lexground.verification.claims.tracing_obstacles import obstacle
 from lexground.verification.crosscheck.snapshot import Snapshot
 from lexground.verification.crosscheck.wording import spell_failure
@@ -84,8 +83,10 @@ def search_scope(
     claim: Claim, sweep: Sweep, seed: int, count: Callable[[int], None], most: float = math.inf
 ) -> ClaimSearch:
     """Search a claim's scope, or give up after about `most` cases."""
-    if flaw := claim.flaw or _spent_on_use(claim) or _cannot_fail(claim):
+    if flaw := claim.flaw or _spent_on_use(claim):
         return ClaimSearch(symmetry=False, reason=flaw)
+    if claim.module:
+        claim = replace(claim, rewritten=rewrite(claim.function))
     if claim.symbolic:
         return _symbolically(claim, sweep, count, most)
     return _exhaustively(claim, sweep, seed, count, most)
@@ -96,16 +97,6 @@ def _spent_on_use(claim: Claim) -> str | None:
     for value, name in Snapshot(claim.function).reached if claim.parameters else ():
         if isinstance(value, Iterator) and not isinstance(value, IOBase):
             return f"{name} is an iterator, which one case would use up; make it a list"
-    return None
-
-
-def _cannot_fail(claim: Claim) -> str | None:
-    """Say so if the claim asserts a collection, which is true whatever its members are."""
-    definition = definition_of(claim.function)
-    for node in ast.walk(definition) if definition else ():
-        match node:
-            case ast.Assert(test=ast.Tuple(elts=[_, *_]) | ast.GeneratorExp()):
-                return f"the assert on line {node.lineno} cannot fail; give it a truth value"
     return None
 
 

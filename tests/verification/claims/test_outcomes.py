@@ -83,7 +83,7 @@ def test_a_search_for_an_example(multiplicity):
     ("predicate", "cause"),
     [
         (lambda n: 1 // (n - 2) < 5, "ZeroDivisionError"),
-        (lambda n: None, "returned NoneType"),
+        (lambda n: None, "returned None"),
         (lambda n: (x for x in [False]), "returned generator"),
         (lambda n: assume([False]), "assume was given list"),
         (lambda n: sys.exit(0), "SystemExit"),

@@ -1,0 +1,303 @@
+"""False claims that are true as Python runs them, and correct claims that look like them."""
+
+import itertools
+from functools import cache
+from itertools import combinations, permutations
+
+import numpy as np
+
+import lexground
+from lexground.claims import (
+    Algorithm1,
+    Algorithm2Literal,
+    MeaningMap,
+    Multiset,
+    Sentence,
+    SentenceSet,
+    Text,
+    assume,
+    hypotheses,
+    maps,
+    on_every_text,
+)
+
+# Each false claim, with some words of the advice that it must get.
+REFUSED = {}
+CORRECT = []
+
+
+def refused(advice):
+    def note(function):
+        REFUSED[function] = advice
+        return function
+
+    return note
+
+
+def correct(function):
+    CORRECT.append(function)
+    return function
+
+
+def taught(learner, text):
+    for heard in text:
+        learner.observe(heard)
+    return learner
+
+
+# Verdicts that are missing, or that nothing reads.
+
+
+@refused("returned None")
+def returns_early(mu: MeaningMap):
+    for w in mu:
+        if w == "w1":
+            # `continue` was meant.
+            return
+        assert mu[w].size < 2
+
+
+@refused("nothing reads it")
+def drops_a_helpers_answer(S: SentenceSet):
+    def short(s):
+        return s.size < 2
+
+    for s in S.sorted():
+        short(s)
+    return True
+
+
+def too_long(s):
+    s.size > 1  # noqa: B015
+
+
+@refused("nothing reads it")
+def a_helper_forgets_to_return(s: Sentence):
+    return not too_long(s)
+
+
+@refused("nothing reads it")
+def a_comma_for_and(s: Sentence):
+    assert s.size > 0, s.size < 2
+
+
+def swallows_its_assert(s: Sentence):
+    try:
+        assert s.size < 2
+    except Exception as error:
+        print(error)
+    return True
+
+
+# Conditions that cannot be false.
+
+
+@refused("holds False")
+def lists_for_conditions(mu: MeaningMap):
+    return all([mu[w].size < 2] for w in mu)
+
+
+@refused("holds False")
+def branches_on_a_list(mu: MeaningMap):
+    if not [mu[w].size < 2 for w in mu]:
+        return False
+    return len(mu) > 0
+
+
+@refused("holds False")
+def goes_through_the_keys(mu: MeaningMap):
+    return all({w: mu[w].size < 2 for w in mu})
+
+
+@refused("holds False")
+def a_helper_gives_a_reason_too(s: Sentence):
+    def short(s):
+        return s.size < 2, "too long"
+
+    assert short(s)
+
+
+def lists_in_a_helper():
+    return all([w == "a"] for w in "ab")
+
+
+@refused("holds False")
+def only_calls_a_helper():
+    return lists_in_a_helper()
+
+
+@refused("generator is always true")
+def nests_generators(S: SentenceSet, mu: MeaningMap):
+    return all((mu[w] == mu(s) for w in s) for s in S.sorted())
+
+
+@refused("generator is always true")
+def gives_numpy_a_generator(mu: MeaningMap):
+    return np.all(mu[w].size < 2 for w in mu)
+
+
+@refused("function is always true")
+def forgets_to_call():
+    assert on_every_text, ("keep-first:n=2", "sound")
+
+
+@refused("Solution is always true")
+def asserts_a_solution(text: Text):
+    assert lexground.solve(text.corpus)
+
+
+@refused("is always true")
+def asserts_a_belief(text: Text):
+    assert taught(Algorithm2Literal(), text).belief()
+
+
+@refused("3 is no condition")
+def shortens_a_disjunction(s: Sentence):
+    assert s.size == 1 or 3  # noqa: SIM222
+
+
+# Comparisons that do not look at what is compared.
+
+
+def two_searches_differ(mu: MeaningMap):
+    return maps(mu, multiplicity=1) != maps(mu, multiplicity=1)
+
+
+@refused("'s1' differ whatever")
+def a_string_for_a_meaning(mu: MeaningMap):
+    return all(mu[w] != "s1" for w in mu)
+
+
+@refused("'s1' differ whatever")
+def strings_for_a_map(mu: MeaningMap):
+    return mu != {"w1": "s1"}
+
+
+@refused("'s1' differ whatever")
+def a_list_of_strings_for_meanings(mu: MeaningMap):
+    return mu["w1"] not in ["", "s1"]
+
+
+@refused("this list differ whatever")
+def a_list_for_a_tuple(S: SentenceSet):
+    return S.sorted() != [Multiset("w1")]
+
+
+@refused("this dict_values differ whatever")
+def compares_views(mu: MeaningMap, nu: MeaningMap):
+    return mu.values() != nu.values()
+
+
+@refused("differ whatever")
+def compares_beliefs(text: Text):
+    return taught(Algorithm1(), text[:1]).belief() != taught(Algorithm1(), text).belief()
+
+
+@refused("write == or !=")
+def compares_by_identity(s: Sentence):
+    return s + s is not s * 2
+
+
+# Loops that end too soon.
+
+
+@refused("StopIteration")
+def stops_a_map(S: SentenceSet, mu: MeaningMap):
+    return all(map(lambda s: next(iter(mu(s))) == "s1", S.sorted()))  # noqa: C417
+
+
+@refused("StopIteration")
+def stops_a_starmap(S: SentenceSet):
+    def share(s, t):
+        return next(w for w in s if w in t) in s
+
+    return all(itertools.starmap(share, permutations(S.sorted(), 2)))
+
+
+@refused("used up")
+def counts_its_pairs_first(S: SentenceSet, mu: MeaningMap):
+    pairs = combinations(S.sorted(), 2)
+    assume(len(list(pairs)) > 0)
+    return all(mu(s) != mu(t) for s, t in pairs)
+
+
+def balanced(sizes):
+    most = max(sizes)
+    return all(n == most for n in sizes)
+
+
+@refused("used up")
+def a_helper_goes_through_twice(S: SentenceSet):
+    return balanced(s.size for s in S.sorted())
+
+
+OF_EACH_KIND = [
+    returns_early,
+    lists_for_conditions,
+    two_searches_differ,
+    a_string_for_a_meaning,
+    stops_a_map,
+    counts_its_pairs_first,
+]
+
+
+# Correct claims.
+
+
+@correct  # noqa: RET503
+def guards_and_then_asserts(s: Sentence, mu: MeaningMap):
+    if not mu["w1"]:
+        return True
+    assert mu(s).size > 0, f"{s} means nothing"
+
+
+@correct
+def takes_collections_for_their_emptiness(s: Sentence, mu: MeaningMap):
+    assume(all(mu.values()) and any(set(s) & {w} for w in mu))
+    silent = [w for w in s if not mu[w]]
+    assert not silent and all([v for v in mu if v == w] for w in s)
+    assert np.all([n > 0 for n in s.values()]) and all(map(mu, [s]))
+
+
+@correct
+def compares_values_of_kindred_types(s: Sentence, mu: MeaningMap):
+    meaning = mu.get("w9")
+    assert meaning is None and meaning != mu["w1"] and mu["w1"] not in [None, mu["w1"] + s]
+    assert s == dict(s) and s.size != 0.5 and s.keys() == set(s) != frozenset()
+    assert mu == dict(mu) and mu != {"w9": Multiset()} and "w9" not in list(s)
+
+
+@correct
+def takes_the_head_and_then_the_rest(s: Sentence):
+    words = (w for w in s.elements())
+    first = next(words)
+    try:
+        next(iter(()))
+    except StopIteration:
+        return Multiset([first, *words]) == s
+    return False
+
+
+@correct
+def finds_a_hypothesis_or_none(s: Sentence):
+    @cache
+    def first(H):
+        return next(iter(H), None)
+
+    (heard,) = Text.of([s], MeaningMap.blank(s))
+    H = hypotheses(heard)
+    return bool(H and first(H)) and hypotheses(heard) == H
+
+
+class Flagging(Algorithm1):
+    """A learner is judged by its beliefs, so its code runs as it is written."""
+
+    def observe(self, datum):
+        self.flags = [False]
+        if self.flags:
+            super().observe(datum)
+
+
+@correct
+def uses_a_learner(s: Sentence):
+    return set(taught(Flagging(), Text.of([s], MeaningMap.blank(s))).P) == set(s)

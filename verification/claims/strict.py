@@ -1,0 +1,167 @@
+"""Python's conditions, comparisons, statements and iterators, as a claim's code gets them.
+
+Python has an answer for a mistake in each. A generator is true, things that cannot be compared
+differ, a False that nothing reads is lost, and an iterator that is used up is empty. A claim could
+pass by any of these, so here they raise `Mistake`. Whatever does not raise gives what Python gives.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from enum import Enum
+from functools import cache, partial
+from types import BuiltinFunctionType, FunctionType, GeneratorType, MethodType
+from typing import Any, NoReturn
+
+import numpy as np
+
+from lexground.formal.learners.protocol import Belief
+from lexground.runtime.result import Result
+
+
+class Mistake(Exception):
+    """A claim's code cannot mean what Python would make of it. The message says what to write."""
+
+
+# A handler of every exception is there for crashes, and lets these through.
+VERDICTS = (AssertionError, Mistake)
+
+_COLLECTIONS = frozenset([list, tuple, set, frozenset, dict])
+_ALWAYS_TRUE = (Iterator, FunctionType, MethodType, BuiltinFunctionType, Belief, Result)
+_ITERATORS = frozenset([GeneratorType, map, filter, zip, enumerate, reversed])
+
+
+def condition(value: Any) -> Any:
+    """Return a value whose truth is about to be taken, unless that would ignore what it says."""
+    if value is True or value is False:
+        return value
+    kind: Any = type(value)
+    if kind in _COLLECTIONS and any(map(_is_false, value.values() if kind is dict else value)):
+        raise Mistake(
+            f"this {kind.__name__} is true even though it holds False; "
+            "apply all() or any() to its values, or test its len()"
+        )
+    if _is_always_true(kind):
+        raise Mistake(
+            f"this {kind.__name__} is always true; call it, go through it or read a field"
+        )
+    return value
+
+
+def conditions(values: Any) -> Iterable[object]:
+    """Return what `all` or `any` is to go through. Of a dict, that would be only the keys."""
+    return map(condition, condition(values) if type(values) is dict else values)
+
+
+def literal(value: object) -> NoReturn:
+    """Refuse a value that is written out where a condition belongs."""
+    raise Mistake(f"{value!r} is no condition; write each comparison in full, joined by and or or")
+
+
+def unread(value: object) -> None:
+    """Take the value of an expression that stands alone."""
+    if _is_false(value):
+        raise Mistake("this is False, and nothing reads it; return it or assert it")
+
+
+def _is_false(value: object) -> bool:
+    return value is False or value is np.False_
+
+
+@cache
+def _is_always_true(kind: type) -> bool:
+    has_a_truth = hasattr(kind, "__bool__") or hasattr(kind, "__len__")
+    return issubclass(kind, _ALWAYS_TRUE) and not has_a_truth
+
+
+def equal(left: Any, right: Any) -> Any:
+    answer = left == right
+    if answer is False:
+        _require_comparable(left, [right])
+    return answer
+
+
+def unequal(left: Any, right: Any) -> Any:
+    answer = left != right
+    if answer is True:
+        _require_comparable(left, [right])
+    return answer
+
+
+def member(item: Any, collection: Any) -> bool:
+    answer = item in collection
+    if not answer and type(collection) in _COLLECTIONS:
+        _require_comparable(item, collection)
+    return answer
+
+
+def identical(left: Any, right: Any) -> bool:
+    if left is not right and isinstance(left, Hashable) and _is_false(left != right):
+        raise Mistake("`is` tells two equal values apart; write == or !=")
+    return left is right
+
+
+def _require_comparable(left: Any, others: Iterable[Any]) -> None:
+    pair = None
+    for right in others:
+        if not (pair := _incomparable(left, right)):
+            return
+    if pair:
+        names = (repr(v) if isinstance(v, str) else f"this {v.__class__.__name__}" for v in pair)
+        raise Mistake(f"{' and '.join(names)} differ whatever they hold; compare like with like")
+
+
+def _incomparable(left: Any, right: Any) -> tuple[Any, Any] | None:
+    """Return two things, or their first parts, if they would differ whatever they held."""
+    # A traced count or bag gives the class of the plain one.
+    kind, other = left.__class__, right.__class__
+    if kind is other and kind in (list, tuple):
+        return _incomparable(left[0], right[0]) if left and right else None
+    if (kind is other and kind.__eq__ is not object.__eq__) or _is_mark(left) or _is_mark(right):
+        return None
+    if dict in (kind, other) and isinstance(left, Mapping) and isinstance(right, Mapping):
+        return next((_incomparable(left[key], right[key]) for key in left if key in right), None)
+    return (left, right) if left.__eq__(right) is right.__eq__(left) is NotImplemented else None
+
+
+def _is_mark(value: object) -> bool:
+    """Say whether a value is one of a kind, so that to equal it is to be it."""
+    return value is None or type(value) is object or isinstance(value, type | Enum)
+
+
+def held(value: Any) -> Any:
+    """Return what a variable is to hold. Through it, an iterator could be gone through twice."""
+    kind = type(value)
+    return _Once(value) if kind in _ITERATORS or kind.__module__ == "itertools" else value
+
+
+class _Once:
+    """An iterator that refuses to be asked again once it has ended."""
+
+    def __init__(self, items: Iterator[Any]) -> None:
+        self._items, self._ended = items, False
+
+    def __iter__(self) -> "_Once":
+        return self
+
+    def __next__(self) -> Any:
+        if self._ended:
+            raise Mistake(f"this {type(self._items).__name__} object is used up; make it a list")
+        try:
+            return next(self._items)
+        except StopIteration:
+            self._ended = True
+            raise
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "_items"), name)
+
+
+def mapped(function: Any) -> Any:
+    """Return what `map` and its like are to call. They take a `StopIteration` for their end."""
+    return partial(_unstopped, function) if callable(function) else function
+
+
+def _unstopped(function: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return function(*arguments)
+    except StopIteration as error:
+        raise Mistake("StopIteration would end this loop early; give next() a default") from error
