@@ -16,6 +16,7 @@ from pathlib import Path
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
 from benchmarks import jobs
+from benchmarks.job import SEED
 from benchmarks.measure import time_call, time_command
 from benchmarks.table import HEADER, Outcome, row, write_docs
 
@@ -30,7 +31,8 @@ def run(job, seed):
         peers = {
             name: time_call(peer, given, warm_up, job.limit) for name, peer in job.peers.items()
         }
-        command = job.command and time_command(job.command, folder, 3 * job.limit)
+        arguments = [str(seed) if word == SEED else word for word in job.command or ()]
+        command = time_command(arguments, folder, 3 * job.limit) if arguments else None
     return Outcome(job, ours, command, peers)
 
 

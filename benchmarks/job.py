@@ -6,6 +6,10 @@ from pathlib import Path
 from typing import Any
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
+# Among a command's arguments, this stands for the run's seed.
+SEED = "{seed}"
+# For the command of a job whose call has `timeout=None`. Only the job's limit then stops either.
+NO_TIMEOUT = "--timeout", "3600"
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from functools import partial
 from random import Random
 
 import lexground
-from benchmarks.job import SHARED, Job
+from benchmarks.job import SEED, SHARED, Job
 from benchmarks.peers.incremental_z3 import fixed_at_checkpoints
 from lexground.formal.learners.factored.learner import Algorithm2
 
@@ -94,7 +94,7 @@ JOBS = [
         "default texts",
         just_the_seed,
         partial(crosscheck, "algorithm2"),
-        command=["crosscheck", "algorithm2"],
+        command=["crosscheck", "algorithm2", "--seed", SEED],
     ),
     *(
         Job(

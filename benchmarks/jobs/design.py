@@ -3,7 +3,7 @@
 from functools import partial
 
 import lexground
-from benchmarks.job import Job
+from benchmarks.job import SEED, Job
 from benchmarks.jobs.check import prepared, sentence_set
 from benchmarks.jobs.solve import real, zipf
 from benchmarks.peers.sparse_rank import sympy_rank
@@ -15,7 +15,7 @@ def from_nothing(morphemes):
         f"{morphemes:,} morphemes in threes",
         lambda folder, seed: {"morphemes": morphemes, "length": 3, "seed": seed},
         lambda request: lexground.design(**request).size,
-        command=["design", "--morphemes", str(morphemes), "--length", "3"],
+        command=["design", "--morphemes", str(morphemes), "--length", "3", "--seed", SEED],
         warm_up=lambda folder, seed: {"morphemes": 5, "length": 3},
     )
 
@@ -29,7 +29,7 @@ def for_a_lab(words):
         f"{words:,} words in {request['trials']:,} trials",
         lambda folder, seed: {**request, "seed": seed},
         lambda request: len(lexground.design(**request).subjects),
-        command=["design", *options, "--output", "trials.csv"],
+        command=["design", *options, "--seed", SEED, "--output", "trials.csv"],
         warm_up=lambda folder, seed: {"morphemes": 5, "length": 3, "subjects": 1},
     )
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 import lexground
-from benchmarks.job import Job
+from benchmarks.job import NO_TIMEOUT, Job
 from benchmarks.jobs.solve import SIZES, as_arguments, copied, prepared, real, zipf
 from benchmarks.peers import best_fit
 from benchmarks.scenes import talk
@@ -32,21 +32,21 @@ def job(size, make, peers, *options):
         partial(prepared, make, peers=False),
         partial(least_cost, set_aside=bool(options)),
         peers,
-        command=["fit", "corpus.tsv", *options],
+        command=["fit", "corpus.tsv", *NO_TIMEOUT, *options],
         warm_up=partial(prepared, SMALL[1], peers=False),
         limit=10,
     )
 
 
 def published(size, name, limit, **options):
-    """Return the job of proving a real corpus's least cost. Only the limit stops either column."""
+    """Return the job of proving a real corpus's least cost."""
     return Job(
         "fit",
         size,
         partial(copied, name, **options),
         partial(least_cost, set_aside=False),
         PEERS,
-        command=["fit", "corpus.tsv", "--timeout", "3600", *as_arguments(options)],
+        command=["fit", "corpus.tsv", *NO_TIMEOUT, *as_arguments(options)],
         warm_up=made(SMALL[1]),
         limit=limit,
     )

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 import lexground
-from benchmarks.job import SHARED, Job
+from benchmarks.job import SEED, SHARED, Job
 from benchmarks.peers import plain_kachergis
 from benchmarks.peers.incremental_z3 import fixed_at_checkpoints
 from lexground.statistical.responses.simulation import conditions_of, simulate
@@ -166,7 +166,7 @@ JOBS = [
             f"5 chains of {generations}",
             just_the_seed,
             partial(evolve, generations),
-            command=["evolve", "--generations", str(generations)],
+            command=["evolve", "--generations", str(generations), "--seed", SEED],
         )
         for generations in (1, 10, 100)
     ),

@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.job import Job
+from benchmarks.job import SEED, Job
 from benchmarks.peers import jax_network, torch_network
 from lexground import srn
 from lexground.nets import modern, paper
@@ -160,7 +160,7 @@ JOBS = [
             f"1 seed, {epochs} epochs",
             _seed,
             partial(_reproduce, epochs),
-            command=["srn", "reproduce", "--seeds", "1", "--epochs", str(epochs)],
+            command=["srn", "reproduce", "--seeds", "1", "--epochs", str(epochs), "--seed", SEED],
         )
         for epochs in (1, 20, 200)
     ),

@@ -3,7 +3,7 @@
 from functools import partial
 
 import lexground
-from benchmarks.job import SHARED, Job
+from benchmarks.job import NO_TIMEOUT, SHARED, Job
 from benchmarks.jobs.solve import MILLION, copied, noisy, prepared
 from benchmarks.peers import margins
 
@@ -29,7 +29,7 @@ def solve_job(size, prepare, *options, limit=20):
         prepare,
         ours,
         {"HiGHS, warm": lambda given: margins.highs(given.corpus, 1)},
-        ["solve", "corpus.tsv", "--slack", "1", *options],
+        ["solve", "corpus.tsv", "--slack", "1", *NO_TIMEOUT, *options],
         generated((100, 100, 25)),
         limit,
     )

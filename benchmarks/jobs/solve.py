@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 
 import lexground
-from benchmarks.job import SHARED, Job
+from benchmarks.job import SEED, SHARED, Job
 from benchmarks.peers import columns
 
 PEERS = {"Minicard": columns.minicard, "CP-SAT": columns.cp_sat, "Z3": columns.z3}
@@ -143,7 +143,7 @@ def generate_job(name, size):
     options = [
         f"--{k}={v}" for k, v in zip(("sentences", "morphemes", "sememes"), size, strict=True)
     ]
-    command = ["generate", "--output", "new.tsv", *options]
+    command = ["generate", "--output", "new.tsv", "--seed", SEED, *options]
     ours = partial(zipf, size)
     return Job(
         "generate",
