@@ -24,12 +24,13 @@ def verdict(result: Prediction) -> Iterator[str]:
     glosses = [gloss for item in result.items for gloss in item.glosses or ()]
     guessed = len(glosses) - glosses.count(None)
     scope = ignoring(result.factored.corpus)
-    yield f"Guessed, not proved{scope}: a gloss for {out_of(guessed, len(glosses))} test tokens."
     if (trial := result.held_out) and trial.guessed:
         right = out_of(trial.right, trial.guessed)
-        yield f"On training records held out, such guesses were right for {right} tokens."
+        record = f"in training held out, {right} such guesses were right"
     else:
-        yield "Training is too short to tell how often such guesses are right."
+        record = "training is too short to tell how often such guesses are right"
+    tokens = out_of(guessed, len(glosses))
+    yield f"Guessed, not proved{scope}: a gloss for {tokens} test tokens; {record}."
     if score := result.gloss_score:
         right = out_of(score.right, score.tokens)
         yield f"Guessed glosses, which prove nothing: right for {right} glossed tokens."

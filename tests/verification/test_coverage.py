@@ -201,7 +201,10 @@ def test_an_unglossed_test_file_is_glossed_and_not_scored(cli):
     assert document["tally"]["correct"] is document["guess_score"] is None
     assert Path("o.txt").read_text() == "\\t tokami\n\\m toka-mi\n\\g stone-PL\n\\l stones\n"
     out = cli("predict", "train.txt", "test.txt", "--fit").out
-    assert out.startswith("Guessed, not proved: a gloss for 2 of 2 (100%) test tokens.")
+    assert out.splitlines()[0] == (
+        "Guessed, not proved: a gloss for 2 of 2 (100%) test tokens; "
+        "in training held out, 2 of 2 (100%) such guesses were right."
+    )
     assert cli("predict", "train.txt", "test.txt", "--output", "o.txt").exit == 2
 
 
