@@ -12,6 +12,7 @@ from lexground.runtime.deadline import Cause, Deadline
 from lexground.runtime.errors import InvariantError
 from lexground.solvers.fitting.component import RegressionSearch
 from lexground.solvers.fitting.known import KnownCounts
+from lexground.solvers.fitting.lookup import entries
 from lexground.solvers.fitting.pairs import Pairs, SememeBlock
 from lexground.solvers.fitting.patience import finish
 from lexground.solvers.fitting.reduced_costs import Narrowed, narrow
@@ -41,6 +42,23 @@ class Best(NamedTuple):
         unproved = Span([], np.zeros_like(self.span.enclosed))
         return Best(X, costs, self.bounds, Cause.TIME, self.pairs, unproved)
 
+    def asked_about(self, sentences: csr_array) -> "Best":
+        """Return the same map, with a span that keeps apart the twins that these sentences do.
+
+        To search with them apart would let the question choose among maps that tie.
+        """
+        known, enclosed = self.pairs.known, self.span.enclosed
+        pairs = Pairs(self.pairs.A, self.pairs.B, known, sentences)
+        added = [X - known.least for X in (self.X, *self.span.bounds(self.pairs))]
+        hulls = []
+        for sememes in pairs.blocks:
+            if len(sememes := sememes[enclosed[sememes]]):
+                block, problem = pairs.encode(sememes)
+                point, least, most = (entries(X, block.morpheme, block.sememe) for X in added)
+                whole = Narrowed.of(problem, point, np.zeros(len(problem.target)))
+                hulls.append((block, whole.within(Region(least, most))))
+        return self._replace(pairs=pairs, span=Span(hulls, enclosed))
+
 
 def rough_fit(A: csr_array, B: csr_array, deadline: Deadline, known: KnownCounts) -> csr_array:
     """Return a good X quickly, with no search and no proof."""
@@ -50,18 +68,9 @@ def rough_fit(A: csr_array, B: csr_array, deadline: Deadline, known: KnownCounts
     )
 
 
-def best_fit(
-    A: csr_array,
-    B: csr_array,
-    deadline: Deadline,
-    known: KnownCounts,
-    asked: csr_array | None = None,
-) -> Best:
-    """Minimise the sum of |A X - B|. Out of time, return the best X found.
-
-    `asked` has the sentences whose margins will be wanted.
-    """
-    pairs = Pairs(A, B, known, asked)
+def best_fit(A: csr_array, B: csr_array, deadline: Deadline, known: KnownCounts) -> Best:
+    """Minimise the sum of |A X - B|. Out of time, return the best X found."""
+    pairs = Pairs(A, B, known)
     blocks = list(_narrow(pairs, deadline))
     searches, cause = _search([narrowed for _, narrowed in blocks], deadline)
     gaps, enclosed = np.zeros(B.shape[1], dtype=np.int64), np.zeros(B.shape[1], dtype=bool)

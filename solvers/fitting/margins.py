@@ -43,7 +43,8 @@ class Margins(NamedTuple):
 
 
 def sentence_margins(best: Best, sentences: csr_array, slack: int, deadline: Deadline) -> Margins:
-    """Return the margin of each row. `best` must have been told that these would be asked."""
+    """Return the margin of each row."""
+    best = best.asked_about(sentences)
     return _checked(best, sentences, _margins(best, sentences, slack, deadline))
 
 

@@ -34,6 +34,11 @@ def test_json_has_the_least_cost_and_entries_that_stand_alone(cli):
     assert found["lexicon"]["purrs"]["possible"] is None
 
 
+def test_the_test_sentences_do_not_choose_among_best_maps(shared):
+    train, test = (lexground.read(shared / f"jobs/{part}.tsv") for part in ("train", "test"))
+    assert predict(train, test, slack=0).failed_lines == solve(train, slack=0).failed_lines
+
+
 def test_fit_ties_just_the_morphemes_of_margin_0():
     corpus = lexground.generate(sentences=150, morphemes=200, noise=0.1, seed=1).corpus
     tied = [w for w, entry in solve(corpus, slack=2).lexicon.items() if entry.margin == 0]

@@ -87,21 +87,20 @@ class BestMap:
             raise InputError(reason)
         self.slack, self.prior = int(slack), prior
         refuse_beside_slack({"--assume": self.prior.assume})
-        lexicon, asked = self.prior.known, None
+        lexicon = self.prior.known
         sememes = *corpus.sememes, *lexicon.possible.symbols, *lexicon.uncovered
         corpus = corpus.over(tuple(dict.fromkeys(sememes)))
         if test is not None:
             morphemes = tuple(dict.fromkeys([*corpus.morphemes, *test.morphemes]))
             corpus = replace(corpus, sentences=corpus.sentences.over(morphemes))
-            asked = test.sentences.over(morphemes).matrix
-            if asked.data.sum(dtype=float) > MAX_TOKENS:
+            if test.A.data.sum(dtype=float) > MAX_TOKENS:
                 raise InputError(
                     f"{test.name} has more than {MAX_TOKENS:,} tokens, the limit of --slack"
                 )
         counts = KnownCounts.of(lexicon, corpus)
         check_size(corpus, counts)
-        self.corpus, self.asked = corpus, asked
-        self.best = best_fit(corpus.A, corpus.B, deadline.share(_FOR_THE_BEST_MAP), counts, asked)
+        self.corpus = corpus
+        self.best = best_fit(corpus.A, corpus.B, deadline.share(_FOR_THE_BEST_MAP), counts)
         self.mu = as_map(self.best.X, corpus)
         self.residual = corpus.A @ self.best.X - corpus.B
         names = ("OTHER" + "'" * primes for primes in count())
