@@ -1,6 +1,7 @@
 """`lexground verify`."""
 
 import argparse
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,8 +11,11 @@ from lexground.commands.certificate import coverage
 from lexground.commands.reading import add_corpora, read_corpora
 from lexground.formal.corpus import Corpus
 from lexground.reports.sections import Verdict
-from lexground.reports.wording import listing, percent
+from lexground.reports.wording import listing, percent, plural
 from lexground.verification.certificates.certify import Verification, verify
+
+# Characters. Longer lists of sememes are counted in the first line, and named in the next.
+_NAMES_IN_HEADLINE = 20
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,11 +41,13 @@ def run(arguments: argparse.Namespace, corpus: Corpus, test: Corpus | None = Non
         if not again.other_data:
             found = replace(again, premises=("the text is read with --unit line", *again.premises))
     if found.verified:
-        condition = ", if what is given below is granted" if found.premises else ""
+        condition = ", given the premises below" if found.premises else ""
         # The word alone would seem to hold of every test sentence and every sememe.
-        extent = f" ({found.certified[-1]})" if found.verdict == "determined" else ""
+        tests = plural(found.test_sentences, "test sentence")
+        extent = f" for {found.determined:,} of {tests}" if found.determined else ""
         headline = f"Verified: {found.verdict}{extent}{_left_out(found)}{condition}."
-        return Answer(found, [Verdict(headline, list(coverage(found)))])
+        aside = [] if _few(found.set_aside) else [f"  Left out: {listing(found.set_aside)}."]
+        return Answer(found, [Verdict(headline, [*aside, *coverage(found)])])
     if found.verified is None:
         return Answer(found, [Verdict(f"Undecided: {found.reason}.")], Exit.UNDECIDED)
     return Answer(found, [Verdict(f"Rejected: {found.reason}.")], Exit.NO)
@@ -51,9 +57,15 @@ def _left_out(found: Verification) -> str:
     if found.covered is None or found.covered == 1:
         return ""
     share = f"{percent(found.covered)} of sememe tokens"
+    aside = found.set_aside
+    sememes = listing(aside) if _few(aside) else plural(len(aside), "sememe")
     if found.verdict == "inconsistent":
-        return f" on {listing(found.set_aside)}, which leaves {share}"
-    return f", on {share} (leaving out {listing(found.set_aside)})"
+        return f" on {sememes}, which leaves {share}"
+    return f", on {share} (leaving out {sememes})"
+
+
+def _few(sememes: Sequence[str]) -> bool:
+    return len(", ".join(sememes)) <= _NAMES_IN_HEADLINE
 
 
 def _may_read_again(arguments: argparse.Namespace) -> bool:

@@ -22,6 +22,7 @@ class Verification(Result):
 
     The verdict rests on the data and on `premises` alone. Without one, `reason` says why. It leaves
     out the sememes that are `set_aside`, and so speaks of the share `covered` of all sememe tokens.
+    Of the `test_sentences`, it shows so many to be `determined`.
     """
 
     verified: bool | None
@@ -33,6 +34,8 @@ class Verification(Result):
     cause: Cause | None = None
     set_aside: tuple[str, ...] = ()
     covered: float | None = None
+    determined: int = 0
+    test_sentences: int = 0
     other_data: bool = field(default=False, repr=False, metadata=HIDDEN)
 
 
@@ -119,6 +122,8 @@ def _checked(
         tuple(found.not_certified),
         set_aside=tuple(found.set_aside),
         covered=found.covered[0] / found.covered[1],
+        determined=len({n for n, _ in document["items"]}) if found.verdict == "determined" else 0,
+        test_sentences=sum(map(len, files[1:])),
     )
 
 

@@ -137,7 +137,7 @@ def both(cli, capsys, name):
 
 def test_a_premise_cannot_hide_behind_others(cli, capsys):
     run, _, printed = both(cli, capsys, "hidden-premise")
-    assert "if what is given" in run.out.splitlines()[0]
+    assert "given the premises" in run.out.splitlines()[0]
     assert run.out.splitlines()[1] == "  Given: these sememes of the data are ignored: Y."
     assert json.loads(printed)["premises"][0].endswith("ignored: Y") and "…" not in run.out
 
@@ -185,7 +185,20 @@ def test_the_referee_gets_a_plain_copy_of_any_other_file(cli, capsys, name, cont
     assert checker.main(["p.json", "p.corpus.jsonl", "p.test.jsonl"]) == 0
     assert json.loads(capsys.readouterr().out)["premises"] == made["certificate"]["premises"]
     run = cli("verify", "p.json", name, name, *options)
-    assert run.out.startswith("Verified: determined (a map fits, and all agree on")
+    assert run.out.startswith("Verified: determined for ")
+
+
+def test_the_first_line_counts_the_sememes_left_out_if_they_are_many(cli):
+    names = [f"a_long_sememe_{n}" for n in range(12)]
+    Path("c.tsv").write_text(f"a\tX {' '.join(names)}\na\tX\n")
+    Path("t.tsv").write_text("a a\tX X\nb\tX\n")
+    cli("predict", "c.tsv", "t.tsv", "--certificate", "p.json", "--ignore", names[0])
+    first, second, *_ = cli("verify", "p.json", "c.tsv", "t.tsv").out.splitlines()
+    assert first == (
+        "Verified: determined for 1 of 2 test sentences, on 14.2% of sememe tokens "
+        "(leaving out 12 sememes), given the premises below."
+    )
+    assert second.startswith("  Left out: a_long_sememe_0, ")
 
 
 def test_a_plain_file_needs_no_copy_and_no_copy_replaces_an_input(cli, proof):
