@@ -14,18 +14,9 @@ from typing import Any
 
 from lexground.runtime.scripts import file_of
 from lexground.verification.claims import strict
+from lexground.verification.claims.checks import STRICT, with_checks
 from lexground.verification.crosscheck.code import home_of, is_library, nested
 from lexground.verification.crosscheck.snapshot import Snapshot
-
-# No variable of the user's can have this name.
-_STRICT = "@strict"
-_RELATIONS = {
-    ast.Eq: "equal",
-    ast.NotEq: "unequal",
-    **dict.fromkeys([ast.In, ast.NotIn], "member"),
-    **dict.fromkeys([ast.Is, ast.IsNot], "identical"),
-}
-_MAPPING = frozenset(["map", "filter", "filterfalse", "starmap", "takewhile", "dropwhile"])
 
 
 def rewrite(claimed: Any) -> dict[CodeType, CodeType]:
@@ -39,7 +30,7 @@ def install(claimed: Any, rewritten: Mapping[CodeType, CodeType]) -> None:
         return
     for function in _users_functions(claimed):
         if function.__code__ in rewritten:
-            function.__globals__[_STRICT] = strict
+            function.__globals__[STRICT] = strict
             function.__code__ = rewritten[function.__code__]
 
 
@@ -83,72 +74,6 @@ def _compiled(source: str, filename: str) -> CodeType:
 
 @lru_cache(maxsize=16)
 def _compiled_strictly(source: str, filename: str) -> CodeType:
-    tree = ast.fix_missing_locations(_Checks().visit(ast.parse(source)))
+    tree = with_checks(ast.parse(source))
     # Asserts are a claim's verdicts, so they stay even under `python -O`.
     return compile(tree, filename, "exec", dont_inherit=True, optimize=0)
-
-
-def _strict(name: str) -> ast.expr:
-    return ast.Attribute(ast.Name(_STRICT, ast.Load()), name, ast.Load())
-
-
-def _through(check: str, *values: ast.expr) -> ast.expr:
-    return ast.copy_location(ast.Call(_strict(check), list(values), []), values[0])
-
-
-def _condition(test: ast.expr) -> ast.expr:
-    return _through("condition", test)
-
-
-def _catches_all(handler: ast.ExceptHandler) -> bool:
-    return handler.type is None or ast.unparse(handler.type) in ("Exception", "BaseException")
-
-
-class _Checks(ast.NodeTransformer):
-    """Sends each condition, comparison, unread value and variable through its check."""
-
-    def visit(self, node: ast.AST) -> Any:
-        # These look at what the user wrote, before its parts are rewritten.
-        match node:
-            case ast.BoolOp(ast.Or(), [*_, ast.Compare(), ast.Constant(str() | int()) as last]):
-                if not isinstance(last.value, bool):
-                    node.values[-1] = _through("literal", last)
-            case ast.Assert(msg=ast.Compare() as message):
-                # A comma stands for `and`, and makes the second test a message.
-                node.msg = None
-                return [self.visit(node), self.visit(ast.Expr(message))]
-        self.generic_visit(node)
-        match node:
-            case ast.If() | ast.While() | ast.IfExp() | ast.Assert():
-                node.test = _condition(node.test)
-            case ast.comprehension():
-                node.ifs = list(map(_condition, node.ifs))
-            case ast.UnaryOp(ast.Not()):
-                node.operand = _condition(node.operand)
-            case ast.BoolOp(values=[*tests, final]):
-                node.values = [*map(_condition, tests), final]
-            case ast.Call(ast.Name("all" | "any"), [values]) if type(values) is not ast.Starred:
-                node.args = [_through("conditions", values)]
-            case ast.Call(ast.Attribute(attr="all" | "any"), [ast.GeneratorExp() as cells]):
-                # NumPy takes a generator for a single cell.
-                node.args = [_condition(cells)]
-            case ast.Call(ast.Name(name) | ast.Attribute(attr=name), [first, _, *_]):
-                if name in _MAPPING and not isinstance(first, ast.Starred):
-                    node.args[0] = _through("mapped", first)
-            case ast.Compare(comparators=[ast.Constant(None)]):
-                pass
-            case ast.Compare(left, [relation], [right]) if type(relation) in _RELATIONS:
-                checked = _through(_RELATIONS[type(relation)], left, right)
-                negated = isinstance(relation, ast.NotIn | ast.IsNot)
-                return ast.UnaryOp(ast.Not(), checked) if negated else checked
-            case ast.Expr(value) if not isinstance(value, ast.Constant):
-                node.value = _through("unread", value)
-            case ast.Assign([ast.Name()], ast.Call() | ast.GeneratorExp()):
-                node.value = _through("held", node.value)
-            case ast.FunctionDef():
-                for name in (parameter.arg for parameter in node.args.args):
-                    held = _through("held", ast.Name(name, ast.Load()))
-                    node.body.insert(0, ast.Assign([ast.Name(name, ast.Store())], held))
-            case ast.Try(handlers=[*_, handler]) if _catches_all(handler):
-                node.handlers.insert(-1, ast.ExceptHandler(_strict("VERDICTS"), body=[ast.Raise()]))
-        return node

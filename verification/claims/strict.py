@@ -5,15 +5,18 @@ differ, a False that nothing reads is lost, and an iterator that is used up is e
 pass by any of these, so here they raise `Mistake`. Whatever does not raise gives what Python gives.
 """
 
+import math
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from enum import Enum
 from functools import cache, partial
 from types import BuiltinFunctionType, FunctionType, GeneratorType, MethodType
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn, get_args, get_origin
 
 import numpy as np
 
 from lexground.formal.learners.protocol import Belief
+from lexground.formal.multiset import Multiset
 from lexground.runtime.result import Result
 
 
@@ -51,15 +54,39 @@ def conditions(values: Any) -> Iterable[object]:
     return map(condition, condition(values) if type(values) is dict else values)
 
 
-def literal(value: object) -> NoReturn:
-    """Refuse a value that is written out where a condition belongs."""
-    raise Mistake(f"{value!r} is no condition; write each comparison in full, joined by and or or")
+def asserted(value: Any) -> Any:
+    if isinstance(value, str) and value:
+        raise Mistake(f"{value!r} is true whatever it says; compare it with what it should be")
+    return condition(value)
+
+
+def inverted(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise Mistake("~True and ~False are both true; write `not`")
+    return value
 
 
 def unread(value: object) -> None:
     """Take the value of an expression that stands alone."""
     if _is_false(value):
         raise Mistake("this is False, and nothing reads it; return it or assert it")
+    if value is not None and (type(value) in _ITERATORS or isinstance(value, Exception)):
+        raise Mistake(f"this {type(value).__name__} does nothing; loop over it, or raise it")
+
+
+def refuse(advice: str) -> NoReturn:
+    raise Mistake(advice)
+
+
+def no_verdict(value: object, advice: str) -> object:
+    return refuse(advice) if isinstance(value, bool | np.bool_) else value
+
+
+def returned(value: object) -> object:
+    """Take the value of a call of something that seems to return none."""
+    if value is None:
+        raise Mistake("this call returns nothing, and yet its value is used")
+    return value
 
 
 def _is_false(value: object) -> bool:
@@ -97,6 +124,36 @@ def identical(left: Any, right: Any) -> bool:
     if left is not right and isinstance(left, Hashable) and _is_false(left != right):
         raise Mistake("`is` tells two equal values apart; write == or !=")
     return left is right
+
+
+def ordered(value: Any) -> Any:
+    if isinstance(value, float) and math.isnan(value):
+        raise Mistake("nan is neither less nor greater than anything; assume() that it is a number")
+    return value
+
+
+def unchanged(left: Any, right: Any) -> Any:
+    """Compare a variable with an attribute, of which it may be meant to hold an earlier value."""
+    if left is right and isinstance(left, list | set | dict) and not isinstance(left, Hashable):
+        raise Mistake(f"this {type(left).__name__} is compared with itself; keep a copy of it")
+    return equal(left, right)
+
+
+def having_symbol(bag: Any, name: str) -> Any:
+    """Return what a name is to be looked up in. A bag of a case has only names such as `w1`."""
+    if type(bag) is Multiset and bag and name not in bag:
+        for pattern in (r"w\d+", r"s\d+"):
+            if all(re.fullmatch(pattern, z) for z in bag) and not re.fullmatch(pattern, name):
+                raise Mistake(f"{bag} never has {name!r}; morphemes are w1, w2… and sememes s1…")
+    return bag
+
+
+def having_value(holder: Any, field: str, name: str) -> Any:
+    """Return the holder of a field that is to be compared with a name, such as a status."""
+    hint = getattr(type(holder), "__annotations__", {}).get(field)
+    if get_origin(hint) is Literal and name not in (names := get_args(hint)):
+        raise Mistake(f"{field} is never {name!r}; it is one of {', '.join(map(str, names))}")
+    return holder
 
 
 def _require_comparable(left: Any, others: Iterable[Any]) -> None:

@@ -89,7 +89,60 @@ def swallows_its_assert(s: Sentence):
     return True
 
 
+@refused("map does nothing")
+def maps_for_the_effect(text: Text):
+    learner = Algorithm2Literal()
+    map(learner.observe, text)
+    return not learner.belief().empty
+
+
+@refused("AssertionError does nothing")
+def forgets_to_raise(s: Sentence):
+    if s.size > 1:
+        AssertionError("too long")
+    return True
+
+
+@refused("nothing reads it")
+def drops_a_sum(s: Sentence):
+    total = Multiset()
+    total + s
+    return total.size < 2
+
+
+@refused("hide a failed assert")
+def returns_finally(s: Sentence):
+    try:
+        assert s.size < 2
+    finally:
+        return True  # noqa: B012
+
+
 # Conditions that cannot be false.
+
+
+@refused("returns nothing")
+def a_helper_only_prints(s: Sentence):
+    def long():
+        if s.size > 1:
+            print(s)
+
+    return not long()
+
+
+@refused("true whatever it says")
+def asserts_a_status(text: Text):
+    assert lexground.solve(text.corpus).status
+
+
+@refused("write `not`")
+def inverts_a_truth_value(s: Sentence):
+    assert ~(s.size > 1)
+
+
+@refused("generator is always true")
+def takes_bool_for_any(S: SentenceSet):
+    return bool(s for s in S if s.size == 1)
 
 
 @refused("holds False")
@@ -198,7 +251,49 @@ def compares_by_identity(s: Sentence):
     return s + s is not s * 2
 
 
+@refused("returns nothing")
+def sorts_in_place(s: Sentence, t: Sentence):
+    return list(s).sort() == list(t).sort()
+
+
+@refused("status is never 'ambigous'")
+def misspells_a_status(text: Text):
+    return lexground.solve(text.corpus).status != "ambigous"
+
+
+@refused("never has 'S1'")
+def misspells_a_sememe(mu: MeaningMap):
+    return all(mu[w]["S1"] == 0 for w in mu)
+
+
+@refused("never has 'w1'")
+def seeks_a_morpheme_in_a_meaning(mu: MeaningMap):
+    return "w1" not in mu["w1"]
+
+
+@refused("compared with itself")
+def keeps_no_copy(text: Text):
+    learner = Algorithm1()
+    before = learner.P
+    return before == taught(learner, text).P
+
+
+@refused("nan is neither")
+def compares_with_nan(s: Sentence):
+    return not s.size * float("nan") > 1
+
+
 # Loops that end too soon.
+
+
+@refused("ends at its first item")
+def returns_inside_its_loop(mu: MeaningMap):
+    for w in mu:
+        if mu[w] == mu["w1"]:  # noqa: SIM103
+            return True
+        else:  # noqa: RET505
+            return False
+    return False
 
 
 @refused("StopIteration")
@@ -287,6 +382,26 @@ def finds_a_hypothesis_or_none(s: Sentence):
     (heard,) = Text.of([s], MeaningMap.blank(s))
     H = hypotheses(heard)
     return bool(H and first(H)) and hypotheses(heard) == H
+
+
+@correct
+def looks_up_what_could_be_there(s: Sentence, mu: MeaningMap):
+    def first(words):
+        for w in words:
+            return w
+        return None
+
+    def has_any(words):
+        for _ in words:
+            return True
+        return False
+
+    def check(w):
+        assert w in s and has_any(s)
+
+    check(first(s))
+    own = Multiset("DOG")
+    return s["w9"] == 0 and "s9" not in mu["w1"] and own["CAT"] == 0 and ~s.size < 0
 
 
 class Flagging(Algorithm1):

@@ -45,7 +45,7 @@ def test_no_hurried_claim_passes():
         "some_set_rises": "in one order and not in another",
         "a_premise_in_a_loop": "not just mu",
         "a_premise_on_meanings": "not just m,",
-        "forgets_to_return": "returned None",
+        "forgets_to_return": "nothing reads it",
         "asserts_a_generator": "always true",
         "asserts_a_result": "neither true nor false",
         "made_in_a_loop": "most has changed",
