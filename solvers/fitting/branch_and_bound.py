@@ -77,7 +77,7 @@ class BranchAndBound:
                 if self.problem.cost(point) > ceiling:
                     stack += parts
                     continue
-                for box, _ in parts:
+                for box, *_ in parts:
                     lower, upper = np.minimum(lower, box.lower), np.maximum(upper, box.upper)
         return Region(lower.copy(), upper.copy())
 
@@ -106,14 +106,15 @@ class BranchAndBound:
             return box.lower.copy(), cost, [Subproblem(box)] if cost <= ceiling else []
         if len(self.problem.columns) > _LARGE:
             return (yield from self._narrowed(part, ceiling, tight))
-        real, multipliers = yield from self._simplex.solve(box, ceiling, self._deadline)
+        real, multipliers = yield from self._simplex.solve(box, part.start, ceiling, self._deadline)
         point, bound, value, kept = _bounded(
             self.problem, box, real, multipliers, ceiling, self._deadline
         )
         self._branching.learn(part.cut, value)
         if kept is None:
             return point, bound, []
-        return point, bound, self._branching.split(kept, real.clip(*kept), value)
+        parts, basis = self._branching.split(kept, real.clip(*kept), value), self._simplex.save()
+        return point, bound, [part._replace(start=basis) for part in parts]
 
     def _narrowed(self, part: Subproblem, ceiling: int, tight: bool) -> Generator[None, None, Node]:
         slack, deadline = max(0, ceiling - self.cost), self._deadline

@@ -9,6 +9,7 @@ import numpy as np
 
 from lexground.runtime.arrays import Floats
 from lexground.solvers.fitting.regression import Region, Regression
+from lexground.solvers.fitting.simplex import Basis
 
 _INTEGRAL = 1e-6
 # The first guess at an unknown's pseudo-cost counts as this many observations.
@@ -25,10 +26,11 @@ class Cut(NamedTuple):
 
 
 class Subproblem(NamedTuple):
-    """A box to search, and the cut that made it, if that has anything to teach."""
+    """A box to search, the cut that made it, if that has anything to teach, and a start."""
 
     box: Region
     cut: Cut | None = None
+    start: Basis = None
 
 
 class PseudoCosts:

@@ -1,6 +1,7 @@
 """The linear relaxation of a regression, kept warm in HiGHS. Its answers are only suggestions."""
 
 from collections.abc import Generator
+from typing import Any
 
 import numpy as np
 from scipy.sparse import eye_array, hstack
@@ -13,11 +14,14 @@ from lexground.solvers.fitting.regression import Region, Regression
 _SLICE_SECONDS = 0.1
 _CLEARLY_ABOVE = 0.01
 
+# One of HiGHS's, which is imported only on first use.
+Basis = Any
+
 
 class Simplex:
     """Minimises slope · x + weight · (M x - target + 2 u), where M x + u >= target and u >= 0.
 
-    Here u is what each row lacks. A new box leaves the last basis dual feasible, so the dual
+    Here u is what each row lacks. A new box leaves an earlier basis dual feasible, so the dual
     simplex method restarts from it, and can stop as soon as its bound passes a ceiling.
     """
 
@@ -41,12 +45,22 @@ class Simplex:
         self._highs.setOptionValue("output_flag", False)
         self._highs.setOptionValue("presolve", "off")
         self._highs.passModel(model)
+        self._saved: Basis = None
+
+    def save(self) -> Basis:
+        """Return the basis of the last box, which is the best start for each of its parts."""
+        self._saved = self._highs.getBasis()
+        return self._saved
 
     def solve(
-        self, box: Region, ceiling: int, deadline: Deadline
+        self, box: Region, start: Basis, ceiling: int, deadline: Deadline
     ) -> Generator[None, None, tuple[Floats, Floats]]:
         """Return a real point in the box and its multipliers, pausing after each slice of work."""
         highs, size = self._highs, len(self._unknowns)
+        # To be given the basis that it has already would cost HiGHS its factors and weights.
+        if start is not None and start is not self._saved:
+            highs.setBasis(start)
+        self._saved = None
         highs.changeColsBounds(size, self._unknowns, *np.array(box, dtype=float))
         highs.setOptionValue("objective_bound", ceiling + _CLEARLY_ABOVE)
         # The limit is on the total time of all runs.

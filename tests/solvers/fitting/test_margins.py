@@ -144,8 +144,8 @@ def test_branch_and_bound_alone_equals_brute_force_on_hundreds(search_only):
 def test_wrong_floating_point_answers_change_no_margin(search_only, monkeypatch):
     rng, solve = np.random.default_rng(0), simplex.Simplex.solve
 
-    def misled(self, box, ceiling, deadline):
-        _, multipliers = yield from solve(self, box, ceiling, deadline)
+    def misled(self, box, *others):
+        _, multipliers = yield from solve(self, box, *others)
         return rng.uniform(*box), multipliers + rng.normal(size=len(multipliers))
 
     monkeypatch.setattr(simplex.Simplex, "solve", misled)
