@@ -5,8 +5,10 @@ from random import Random
 
 import lexground
 from benchmarks.job import SEED, SHARED, Job
+from benchmarks.peers import breadth_first
 from benchmarks.peers.incremental_z3 import fixed_at_checkpoints
 from lexground.formal.learners.factored.learner import Algorithm2
+from lexground.verification.crosscheck.every_text.alphabet import Bounds
 
 CHECKPOINTS = 20
 
@@ -57,6 +59,19 @@ def crosscheck(learner, seed, **options):
     return lexground.crosscheck(learner, seed=seed, **options).passed
 
 
+def on_every_text(morphemes):
+    found = lexground.crosscheck("algorithm2", every_text=True, morphemes=morphemes, others=False)
+    return found.passed, found.every_text.states
+
+
+def by_breadth_first(morphemes):
+    return breadth_first.exact(Algorithm2(), Bounds(morphemes).data())
+
+
+def so_many(morphemes, folder, seed):
+    return morphemes
+
+
 def just_the_seed(folder, seed):
     return seed
 
@@ -104,5 +119,17 @@ JOBS = [
             partial(crosscheck, "algorithm2-literal", every_text=True, morphemes=morphemes),
         )
         for morphemes in (2, 3)
+    ),
+    *(
+        Job(
+            "algorithm2 on every text",
+            f"{morphemes} morphemes",
+            partial(so_many, morphemes),
+            on_every_text,
+            {"breadth-first search": by_breadth_first},
+            warm_up=partial(so_many, 1),
+            limit=60,
+        )
+        for morphemes in (3, 4)
     ),
 ]

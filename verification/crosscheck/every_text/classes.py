@@ -48,8 +48,11 @@ class Classes:
                 self._classes.append(members)
         return following
 
+    def maps(self, c: int) -> list[MeaningMap]:
+        return [self._maps[i] for i in sorted(self._classes[c])]
+
     def _answer(self, c: int) -> OracleAnswer:
-        return OracleAnswer.listing([self._maps[i] for i in sorted(self._classes[c])])
+        return OracleAnswer.listing(self.maps(c))
 
     def _extend(self, i: int) -> list[tuple[int, ...]]:
         """Return, for each datum, the maps that agree with map i, cover its morphemes and fit."""

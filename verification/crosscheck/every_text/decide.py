@@ -18,6 +18,7 @@ from lexground.verification.crosscheck.every_text.classes import EMPTY_CLASS, ST
 from lexground.verification.crosscheck.every_text.graph import ProductGraph
 from lexground.verification.crosscheck.every_text.loops import wrong_loop
 from lexground.verification.crosscheck.every_text.machine import Faulty, Machine
+from lexground.verification.crosscheck.every_text.orbits import QuotientGraph
 from lexground.verification.crosscheck.every_text.orders import wrong_order
 from lexground.verification.crosscheck.failure import PROPERTIES, Failure, Text
 from lexground.verification.crosscheck.properties import dropped, kept, unlearned
@@ -155,20 +156,25 @@ class Exploration:
         self._machine = Machine(recipe, seed, data, self._tick, trust_state)
         self._classes = Classes(data, recipe.prior, self._tick)
         self._alphabets = _alphabets(data)
+        self._symmetric = (
+            self._machine.built_in and isinstance(over, Bounds) and not recipe.prior.known
+        )
 
     def decide(
         self, property: str, deadline: Deadline, *, recurring: bool = True, steps: float = math.inf
     ) -> EveryText:
         """Decide a property, teaching the learner at most `steps` more data."""
         contradictions = property in ("exact", "order-independent")
-        graphs = [self._graph(letters, contradictions) for letters in self._alphabets]
+        stepwise = property in ("sound", "exact")
+        kind = QuotientGraph if stepwise and self._symmetric else ProductGraph
+        graphs = [self._graph(kind, letters, contradictions) for letters in self._alphabets]
         most = self._machine.steps + steps
         search = partial(self._side_by_side, graphs, property, recurring, most)
-        return self._settled(search, graphs, deadline, property in ("sound", "exact"))
+        return self._settled(search, graphs, deadline, stepwise)
 
     def identify(self, mu: MeaningMap | None, deadline: Deadline) -> EveryText:
         """Decide whether the learner identifies the language that the whole alphabet is."""
-        graph = self._graph(self._alphabets[-1], contradictions=False)
+        graph = self._graph(ProductGraph, self._alphabets[-1], contradictions=False)
         search = partial(self._identify, graph, mu)
         return self._settled(search, [graph], deadline, stepwise=False)
 
@@ -176,8 +182,10 @@ class Exploration:
         self._pulse(doing)
         self._deadline.check()
 
-    def _graph(self, letters: Sequence[int], contradictions: bool) -> ProductGraph:
-        return ProductGraph(self._machine, self._classes, letters, contradictions=contradictions)
+    def _graph(
+        self, kind: type[ProductGraph], letters: Sequence[int], contradictions: bool
+    ) -> ProductGraph:
+        return kind(self._machine, self._classes, letters, contradictions=contradictions)
 
     def _settled(
         self,
@@ -203,7 +211,7 @@ class Exploration:
             failure, cause = None, error.cause
         growing = machine.growing(graphs[0].nodes[-1][0]) if cause and not graphs[0].closed else ()
         machine.finish()
-        states = max(len(graph.nodes) for graph in graphs)
+        states = max(graph.states for graph in graphs)
         found = EveryText("undecided", states, 0, trusted=machine.trusted)
         # A loop goes on for ever only if its states are all that they seem.
         if machine.unseen and (not failure or failure.loop):

@@ -12,6 +12,9 @@ _MOST_WORDS, _WORDS_PER_NODE, _WORDS_PER_REFERENCE = 100_000_000, 500, 20
 _LONGEST = 10_000
 NO_EDGE = -1
 
+# The numbers of a state and of a class.
+Node = tuple[int, int]
+
 
 class ProductGraph:
     """Every text over the data `letters` is a walk from node 0. Nodes are numbered breadth first.
@@ -35,11 +38,16 @@ class ProductGraph:
     def closed(self) -> bool:
         return len(self.edges) == len(self.nodes)
 
+    @property
+    def states(self) -> int:
+        """How many pairs of a state and a class its nodes stand for."""
+        return len(self.nodes)
+
     def grow(self) -> Iterator[int | None]:
         """Follow one edge at a time until the graph closes. Yield each new node, or else None."""
         while not self.closed:
             n, row = len(self.edges), []
-            self.require_room(len(self.nodes))
+            self.require_room(self.states)
             if self.depths[n] > _LONGEST:
                 raise Undecided("the learner's states do not recur", Cause.EFFORT)
             q, c = self.nodes[n]
@@ -49,13 +57,19 @@ class ProductGraph:
                     row.append(NO_EDGE)
                     continue
                 node = self.machine.after(q, d), following[d]
-                row.append(self._numbers.setdefault(node, len(self.nodes)))
+                if node not in self._numbers:
+                    self._numbers[node] = self._place(node)
+                row.append(self._numbers[node])
                 if new := row[-1] == len(self.nodes):
                     self.nodes.append(node)
                     self.depths.append(self.depths[n] + 1)
                     self._reached_by.append((n, d))
                 yield row[-1] if new else None
             self.edges.append(row)
+
+    def _place(self, node: Node) -> int:
+        """Return the number of a pair that is met for the first time."""
+        return len(self.nodes)
 
     def require_room(self, nodes: int) -> None:
         """Raise `Undecided` if the time is up, or so many nodes and their states are too many."""

@@ -73,8 +73,8 @@ class Machine:
     """States are numbered as they are met, from 0, and a step is computed when first asked for.
 
     A learner is put back into a state before each step from it. States are told
-    apart by their snapshots or, if they are `declared`, by the learner's `state()`. `unseen` names
-    all that stands in the way of a proof.
+    apart by their `keys`: snapshots or, if they are `declared`, the learner's `state()`. `unseen`
+    names all that stands in the way of a proof.
     """
 
     def __init__(
@@ -85,11 +85,12 @@ class Machine:
         definition = recipe.definition
         self._package = str(getattr(definition, "__module__", "")).partition(".")[0]
         # The tests compare each built-in learner's `state()` with its snapshots.
-        built_in = self._package == "lexground" and hasattr(definition, "state")
-        self.declared, self.trusted = trust_state or built_in, trust_state
+        self.built_in = self._package == "lexground" and hasattr(definition, "state")
+        self.declared, self.trusted = trust_state or self.built_in, trust_state
         self.unseen: dict[str, None] = {}
         # How many times a learner has been taught a datum, and how many references are held.
         self.steps = self.size = 0
+        self.keys: list[Hashable] = []
         self._states: list[_State] = []
         self._values: dict[int, BeliefValue] = {}
         self._numbers: dict[Hashable, int] = {}
@@ -250,6 +251,7 @@ class Machine:
                 belief = None
             q = self._numbers[key] = len(self._states)
             self._states.append(_State(self._learner, snapshot, asked, belief))
+            self.keys.append(key)
             self._reached_by.append(reached_by)
             self._after.append({})
             self.size += snapshot.size
