@@ -5,6 +5,7 @@ differ, a False that nothing reads is lost, and an iterator that is used up is e
 pass by any of these, so here they raise `Mistake`. Whatever does not raise gives what Python gives.
 """
 
+import itertools
 import math
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
@@ -29,7 +30,9 @@ VERDICTS = (AssertionError, Mistake)
 
 _COLLECTIONS = frozenset([list, tuple, set, frozenset, dict])
 _ALWAYS_TRUE = (Iterator, FunctionType, MethodType, BuiltinFunctionType, Belief, Result)
-_ITERATORS = frozenset([GeneratorType, map, filter, zip, enumerate, reversed])
+_ITERATORS = frozenset([GeneratorType, map, filter, zip, enumerate, reversed]).union(
+    kind for kind in vars(itertools).values() if hasattr(kind, "__next__")
+)
 
 
 def condition(value: Any) -> Any:
@@ -186,8 +189,7 @@ def _is_mark(value: object) -> bool:
 
 def held(value: Any) -> Any:
     """Return what a variable is to hold. Through it, an iterator could be gone through twice."""
-    kind = type(value)
-    return _Once(value) if kind in _ITERATORS or kind.__module__ == "itertools" else value
+    return _Once(value) if type(value) in _ITERATORS else value
 
 
 class _Once:
