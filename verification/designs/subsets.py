@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from lexground.runtime.arrays import Ints, Mask
-from lexground.solvers.calls import sat_solve
+from lexground.solvers.fitting.maxsat import MaxSat
+from lexground.solvers.fitting.patience import Patience
 from lexground.verification.designs.judge import Judge
 
 
@@ -45,23 +46,27 @@ def _take_back(gaps: list[Ints], trial: Mask, kept: Mask, needed: Mask) -> None:
 def smaller(judge: Judge, size: int, rng: np.random.Generator) -> Iterator[Ints]:
     """Yield ever smaller subsets with nothing to spare, under `size`. If this ends, none is left.
 
-    This is an implicit hitting-set search: a SAT solver proposes a subset that meets every gap
-    seen so far, and the judge either accepts it or adds gaps.
+    This is an implicit hitting-set search: MaxSAT proposes a subset that meets every gap seen so
+    far, and the judge either accepts it or adds gaps. Its cores add up the needs of separate parts
+    of a design, which one limit on the total would leave a SAT solver to count case by case.
     """
-    from pysat.solvers import Minicard
-
-    data = np.arange(1, len(judge.corpus) + 1)
-    with Minicard() as solver:
-        solver.add_atmost(data.tolist(), size - 1)
-        while sat_solve(solver, judge.deadline):
-            chosen = np.isin(data, solver.get_model())
-            # A larger subset is likelier to suffice, and leaves narrower gaps if it does not.
-            chosen[rng.permutation(np.flatnonzero(~chosen))[: size - 1 - chosen.sum()]] = True
-            gaps = judge.gaps(chosen)
-            for gap in gaps:
-                solver.add_clause(data[gap].tolist())
-            if not gaps:
-                *_, rows = pruned(judge, chosen, rng)
-                yield rows
-                size = len(rows)
-                solver.add_atmost(data.tolist(), size - 1)
+    maxsat, patience = MaxSat(judge.deadline), Patience(judge.deadline)
+    data = range(len(judge.corpus))
+    kept = np.array([maxsat.bits[maxsat.unknown(1)][0] for _ in data])
+    for literal in kept.tolist():
+        maxsat.clause([-maxsat.wish(), -literal])
+    while (values := maxsat.solve(size, patience)) is not None:
+        chosen = np.array(values, dtype=bool)
+        if chosen.sum() >= size:
+            maxsat.tighten()
+            continue
+        # A larger subset is likelier to suffice, and leaves narrower gaps if it does not.
+        chosen[rng.permutation(np.flatnonzero(~chosen))[: size - 1 - chosen.sum()]] = True
+        gaps = judge.gaps(chosen)
+        for gap in gaps:
+            maxsat.clause(kept[gap].tolist())
+        if not gaps:
+            *_, rows = pruned(judge, chosen, rng)
+            yield rows
+            size = len(rows)
+        patience.renew()
