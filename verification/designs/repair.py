@@ -2,19 +2,23 @@
 
 import statistics
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from itertools import chain
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array, vstack
 
 from lexground.formal.corpus import Corpus
 from lexground.formal.lexicon import ONE_TO_ONE, Prior
 from lexground.formal.meaning_map import MeaningMap
 from lexground.formal.sequences import Sequences
+from lexground.runtime.arrays import Ints
 from lexground.runtime.deadline import Deadline
 from lexground.runtime.errors import InputError
-from lexground.solvers.linear.general_solution import RowEntries
+from lexground.solvers.linear.elimination import eliminate
+from lexground.solvers.linear.general_solution import GeneralSolution, RowEntries
 from lexground.solvers.sparse import first_equal_rows
 from lexground.solvers.system import Goal
 from lexground.verification.designs.demands import Arrangement, least_tokens
@@ -104,15 +108,21 @@ def raising_rank(
 ) -> Arrangement:
     """Return sentences that each raise the rank, until it is full. So no fewer can do that.
 
-    If the sentence dealt does not, then swapping one morpheme does: otherwise all morphemes would
-    vary alike, and no sentence at all would be determined.
+    As many are dealt as the rank lacks, and those that add nothing are dealt again singly. If such
+    a sentence does not raise the rank, then swapping one morpheme does: otherwise all morphemes
+    would vary alike, and no sentence at all would be determined.
     """
     kernel = left_open(corpus, corpus, known, deadline)
-    if len(kernel):
-        _require_room(len(corpus.morphemes), len(known), length)
-    solution = kernel.solution(deadline)
-    width, forms = len(corpus.morphemes), solution.forms
-    deck, added = Deck(range(width), rng), list[list[int]]()
+    if not len(kernel):
+        return []
+    width = len(corpus.morphemes)
+    _require_room(width, len(known), length)
+    deck = Deck(range(width), rng)
+    dealt = [deck.deal(length) for _ in deadline.checking(range(len(kernel)))]
+    idle, solution = _idle(dealt, corpus.A, np.unique(kernel.columns), deadline)
+    added, forms = [row for place, row in enumerate(dealt) if place not in idle], solution.forms
+    for w in chain.from_iterable(map(dealt.__getitem__, idle)):
+        deck.put_back(w)
     # Those that are open come first, and go to the back once they have been swapped in.
     spares = deque(sorted(rng.sample(range(width), width), key=lambda w: w not in forms))
 
@@ -128,8 +138,28 @@ def raising_rank(
             added.append(row)
             yield [(w, 1) for w in row]
 
-    solution.impose(candidates(len(kernel)))
+    solution.impose(candidates(len(idle)))
     return added
+
+
+def _idle(
+    dealt: Arrangement, A: csr_array, unfixed: Ints, deadline: Deadline
+) -> tuple[Collection[int], GeneralSolution]:
+    """Return the places of dealt rows that add nothing to A and the rest, and what stays open.
+
+    One elimination stays sparse, where to impose the rows in turn would fill the general solution
+    with large fractions. Only the `unfixed` columns matter.
+    """
+    columns = np.sort(dealt).ravel()
+    starts = np.arange(0, len(columns) + 1, len(dealt[0]))
+    new = csr_array((np.ones_like(columns), columns, starts), (len(dealt), A.shape[1]))
+    old = A[:, unfixed]
+    square = vstack([new[:, unfixed], old[eliminate(old, deadline).rows]], format="csr")
+    forms = eliminate(square, deadline).kernel(deadline).solution(deadline).forms
+    # Each dependency among the rows involves a new one, since the old ones are independent.
+    dependencies = eliminate(square.T.tocsr(), deadline).kernel(deadline).solution(deadline)
+    idle = dependencies.impose([(place, 1)] for place in range(len(dealt)))
+    return idle, GeneralSolution({int(unfixed[j]): form for j, form in forms.items()}, deadline)
 
 
 def teaching(study: Study, length: int, rng: Random, deadline: Deadline) -> Iterator[Study]:

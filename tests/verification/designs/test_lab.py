@@ -243,6 +243,21 @@ def test_a_repair_adds_the_fewest_sentences_of_the_same_length():
             assert list(solve(result.corpus)) == [{w: {f"s{w[1:]}": 1} for w in corpus.morphemes}]
 
 
+@pytest.mark.parametrize(("lines", "words", "length"), [(25, 300, 11), (300, 400, 2)])
+def test_a_repair_of_many_morphemes_adds_just_what_the_rank_lacks(lines, words, length):
+    rng = Random(lines)
+    drawn = ([f"w{j}" for j in rng.sample(range(words), length)] for _ in range(lines))
+    corpus = Corpus.from_sentences(drawn)
+    known = dict.fromkeys(corpus.morphemes[:5], "X")
+    result = design(corpus, repair=True, known=known)
+    unknown = [j for j, w in enumerate(corpus.morphemes) if w not in known]
+    before, after = (
+        fmpz_mat(c.sentences.over(corpus.morphemes).matrix[:, unknown].toarray().tolist()).rank()
+        for c in (corpus, result.corpus)
+    )
+    assert after == len(unknown) == before + len(result.added)
+
+
 @pytest.mark.parametrize("distractors", [0, 1])
 def test_a_repair_under_one_to_one_teaches_every_word(distractors):
     rng = Random(1)
@@ -334,3 +349,9 @@ def test_the_users_own_names(cli, tmp_path):
     assert "3 names for 2 unknown words" in cli(*request).err
     assert "each name once" in cli(*request, "dax").err
     assert "already uses it" in cli(*request, "wug", "--output", "objects.txt").err
+
+
+@pytest.mark.parametrize(("name", "fewest"), [("freq369-3x3loCD", 12), ("cont_div6-12", 11)])
+def test_a_published_order_in_separate_parts_is_cut_to_a_proved_smallest(shared, name, fewest):
+    result = design(shared / f"trial-orders/{name}.pairs.tsv")
+    assert (result.size, result.smallest) == (fewest, True)
