@@ -61,10 +61,17 @@ def _refuse_forms(node: ast.AST) -> None:
             node.test = _refused(test, advice)
         case ast.Expr(ast.BinOp() | ast.Compare() as value):
             node.value = _refused(value, "nothing reads it; return it, assert it or assign it")
+        case ast.Compare(left, [ast.Eq() | ast.LtE() | ast.GtE()], [right]) if _same(left, right):
+            node.left = _refused(left, "this compares a value with itself; change one side")
         case ast.For(body=body) if _tests_its_item(node):
             _refuse_verdicts(body, "the loop ends at its first item; use all() or any()")
         case ast.Try(finalbody=body):
             _refuse_verdicts(body, "this return would hide a failed assert; move it out of finally")
+
+
+def _same(left: ast.expr, right: ast.expr) -> bool:
+    calls = any(isinstance(node, ast.Call) for node in ast.walk(left))
+    return not calls and ast.dump(left) == ast.dump(right)
 
 
 def _tests_its_item(loop: ast.For) -> bool:
@@ -123,11 +130,15 @@ def _check_statements(node: ast.AST) -> None:
                 node.body.insert(0, ast.Assign([ast.Name(name, ast.Store())], held))
         case ast.Try(handlers=[*_, ast.ExceptHandler(caught)]):
             if caught is None or ast.unparse(caught) in ("Exception", "BaseException"):
-                node.handlers.insert(-1, ast.ExceptHandler(_strict("VERDICTS"), body=[ast.Raise()]))
+                node.handlers.insert(-1, ast.ExceptHandler(_strict("UNCAUGHT"), body=[ast.Raise()]))
 
 
 def _compared(node: ast.Compare) -> ast.expr:
-    left, (relation, *more), (right, *_) = node.left, node.ops, node.comparators
+    left, (relation, *more), (right, *others) = node.left, node.ops, node.comparators
+    if more and isinstance(right, ast.Name):
+        # The middle of a chain can be evaluated twice only if it is a variable.
+        links = ast.Compare(left, [relation], [right]), ast.Compare(right, more, others)
+        return ast.BoolOp(ast.And(), list(map(_compared, links)))
     if more or (isinstance(right, ast.Constant) and right.value is None):
         return node
     match left, relation, right:
@@ -135,13 +146,19 @@ def _compared(node: ast.Compare) -> ast.expr:
             return ast.Compare(_through("ordered", left), [relation], [_through("ordered", right)])
         case ast.Constant(str()), ast.In() | ast.NotIn(), _:
             right = _through("having_symbol", right, left)
-        case ast.Attribute(holder, field), ast.Eq() | ast.NotEq(), ast.Constant(str()):
-            checked = _through("having_value", holder, ast.Constant(field), right)
+        case ast.Attribute(holder, field), _, _ if names := _strings(right):
+            checked = _through("having_values", holder, ast.Constant(field), ast.Constant(names))
             left = ast.Attribute(checked, field, ast.Load())
         case (ast.Name(), ast.Eq(), ast.Attribute()) | (ast.Attribute(), ast.Eq(), ast.Name()):
             return _through("unchanged", left, right)
     checked = _through(_RELATIONS[type(relation)], left, right)
     return ast.UnaryOp(ast.Not(), checked) if type(relation) in (ast.NotIn, ast.IsNot) else checked
+
+
+def _strings(node: ast.expr) -> Any:
+    """Return the strings that are written out, alone or as the members of a collection."""
+    parts = node.elts if isinstance(node, ast.Tuple | ast.List | ast.Set) else [node]
+    return tuple(p.value for p in parts if isinstance(p, ast.Constant) and isinstance(p.value, str))
 
 
 def _gives_a_value(node: ast.AST) -> bool:

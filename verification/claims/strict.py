@@ -25,8 +25,8 @@ class Mistake(Exception):
     """A claim's code cannot mean what Python would make of it. The message says what to write."""
 
 
-# A handler of every exception is there for crashes, and lets these through.
-VERDICTS = (AssertionError, Mistake)
+# A handler of every exception is not meant for a verdict or a misspelling, and lets these through.
+UNCAUGHT = (AssertionError, AttributeError, NameError, Mistake)
 
 _COLLECTIONS = frozenset([list, tuple, set, frozenset, dict])
 _ALWAYS_TRUE = (Iterator, FunctionType, MethodType, BuiltinFunctionType, Belief, Result)
@@ -151,11 +151,11 @@ def having_symbol(bag: Any, name: str) -> Any:
     return bag
 
 
-def having_value(holder: Any, field: str, name: str) -> Any:
-    """Return the holder of a field that is to be compared with a name, such as a status."""
+def having_values(holder: Any, field: str, names: tuple[str, ...]) -> Any:
+    """Return the holder of a field that is to be compared with some names, such as statuses."""
     hint = getattr(type(holder), "__annotations__", {}).get(field)
-    if get_origin(hint) is Literal and name not in (names := get_args(hint)):
-        raise Mistake(f"{field} is never {name!r}; it is one of {', '.join(map(str, names))}")
+    if get_origin(hint) is Literal and (wrong := set(names).difference(get_args(hint))):
+        raise Mistake(f"{field} is never {min(wrong)!r}; it is one of {get_args(hint)}")
     return holder
 
 

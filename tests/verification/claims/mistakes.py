@@ -261,6 +261,29 @@ def misspells_a_status(text: Text):
     return lexground.solve(text.corpus).status != "ambigous"
 
 
+@refused("status is never 'inconsistant'")
+def misspells_one_of_two(text: Text):
+    return lexground.solve(text.corpus).status not in ("inconsistant", "undecided")
+
+
+@refused("AttributeError")
+def swallows_a_misspelling(s: Sentence):
+    try:
+        return s.length < 2
+    except Exception:
+        return True
+
+
+@refused("a value with itself")
+def writes_one_side_twice(mu: MeaningMap, nu: MeaningMap):
+    return all(mu[w] == mu[w] for w in nu)
+
+
+@refused("this bool differ whatever")
+def chains_a_truth_value(s: Sentence, t: Sentence):
+    return not (s == t == False)  # noqa: E712
+
+
 @refused("never has 'S1'")
 def misspells_a_sememe(mu: MeaningMap):
     return all(mu[w]["S1"] == 0 for w in mu)
