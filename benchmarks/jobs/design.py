@@ -34,11 +34,11 @@ def for_a_lab(words):
     )
 
 
-def repair(size):
+def repair(size, make):
     return Job(
         "design --repair",
-        f"Z({size:,}, {size:,})",
-        partial(prepared, partial(sentence_set, (size, size))),
+        size,
+        partial(prepared, make),
         lambda corpus: len(lexground.design(corpus, repair=True).added),
         command=["design", "corpus.tsv", "--repair"],
         warm_up=partial(prepared, partial(sentence_set, (100, 300))),
@@ -60,7 +60,8 @@ def from_a_file(name, size, make, peers):
 JOBS = [
     *map(from_nothing, (18, 1000, 10**4)),
     *map(for_a_lab, (18, 180)),
-    *map(repair, (1000, 10**4)),
+    *(repair(f"Z({n:,}, {n:,})", partial(sentence_set, (n, n))) for n in (1000, 10**4)),
+    repair("English Web Treebank", partial(real, "sentences/en_ewt-ud-dev.conllu")),
     *(
         from_a_file(
             "pool", f"Z({m:,}, {n:,})", partial(sentence_set, (m, n)), {"SymPy": sympy_rank}
