@@ -3,19 +3,24 @@
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 from math import prod
 
 import numpy as np
 
 from lexground.runtime.arrays import Ints
 from lexground.runtime.deadline import Deadline
+from lexground.solvers.components import portfolio
 from lexground.solvers.fitting.branch_and_bound import BranchAndBound
 from lexground.solvers.fitting.regression import MAX_MAGNITUDE, Region, Regression
+from lexground.solvers.system import Equation, Goal, Knowledge, System
 
 # A search may need this many pauses before its bound first moves.
 _WARM_UP_PAUSES = 200
 # Up to this many points times rows and unknowns, trying every point is quicker than a search.
 _ENUMERABLE = 1 << 16
+# So long the exact methods get, once warm-up has neither found a perfect fit nor ruled it out.
+_EXACT_SECONDS = 3
 
 
 class RegressionSearch:
@@ -49,6 +54,8 @@ class RegressionSearch:
             return
         for pauses, _ in enumerate(tree.minimise()):
             self._achieved = min(pauses, _WARM_UP_PAUSES)
+            if pauses == _WARM_UP_PAUSES and self._fit_exactly():
+                break
             yield
         self.hull = yield from tree.hull(tree.frontier, tree.cost)
         inside, free, _, _ = self._problem.within(self.hull)
@@ -60,6 +67,28 @@ class RegressionSearch:
             tree.point[free[places]] += smallest - point
             self._achieved += 1
         self.complete = True
+
+    def _fit_exactly(self) -> bool:
+        """Ask the methods of `solve` for a point that costs nothing. Say whether the tree has one.
+
+        They win on dense equations with large counts, whose relaxations all cost nothing.
+        """
+        problem, tree = self._problem, self.tree
+        if tree.bound > 0 or (problem.slope < 0).any():
+            return False
+        columns, coefficients = problem.columns.tolist(), problem.coefficients.tolist()
+        rows = zip(pairwise(problem.starts.tolist()), problem.target.tolist(), strict=True)
+        system = System(
+            tuple(Equation(tuple(columns[a:b]), tuple(coefficients[a:b]), t) for (a, b), t in rows),
+            tuple(np.where(problem.slope, 0, problem.upper).tolist()),
+        )
+        deadline = self._deadline.within(_EXACT_SECONDS)
+        [known] = portfolio.solve([Knowledge.blank(system)], Goal.UNIQUENESS, deadline)
+        if not known.points:
+            return False
+        tree.point, tree.cost, tree.bound = np.array(known.points[0]), 0, 0
+        tree.frontier = [Region(np.array(known.lower), np.array(known.upper))]
+        return True
 
     def _smallest(self, part: Regression, point: Ints) -> Generator[None, None, Ints | None]:
         """Return the smallest point that is as cheap as this one; None if that could overflow.

@@ -110,6 +110,26 @@ def test_branch_and_bound_equals_brute_force(search_only):
         assert_best(corpus)
 
 
+def test_the_exact_methods_may_take_over_a_search(search_only, monkeypatch):
+    ask, answers = component.RegressionSearch._fit_exactly, []
+
+    def recorded(search):
+        answers.append(ask(search))
+        return answers[-1]
+
+    monkeypatch.setattr(component, "_WARM_UP_PAUSES", 0)
+    monkeypatch.setattr(component.RegressionSearch, "_fit_exactly", recorded)
+    rng = Random(0)
+    for _ in range(60):
+        assert_best(random_corpus(rng, morphemes=5, data=4, noise=rng.choice([0, 0.2])))
+    assert answers.count(True) > 10 and False in answers
+
+
+def test_fit_finds_the_one_map_of_dense_lines_with_large_counts(shared):
+    result = fit(shared / "stress/mult_nullity5_195_200.jsonl")
+    assert (result.cost, result.complete, result.tied) == (0, True, ())
+
+
 def test_wrong_floating_point_answers_change_no_result(search_only, monkeypatch):
     rng, solve = np.random.default_rng(0), simplex.Simplex.solve
 
