@@ -3,17 +3,23 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import cycle, islice
 from random import Random
 from typing import Any, NamedTuple
 
+from lexground.runtime.deadline import Deadline
 from lexground.statistical.grammar.audit import BY_CONTROLLER, Fact
-from lexground.statistical.grammar.confidence import CAUTIOUS, MOST_NEW_IF_REGULAR, Calibration
+from lexground.statistical.grammar.confidence import MOST_NEW_IF_REGULAR, Calibration
 from lexground.statistical.grammar.counts import Counts
-from lexground.statistical.grammar.cues import Cues
+from lexground.statistical.grammar.cues import Cues, learn_cues
 from lexground.statistical.grammar.grammar import Example, Grammar
+from lexground.statistical.grammar.lines import TrainingLine
+from lexground.statistical.grammar.precedents import rules_used_once
 from lexground.statistical.grammar.rules import (
     CONTROLLER,
     HEAD,
+    ROOT_ROLE,
     SENTENCE,
     SLOTS,
     Attachment,
@@ -23,6 +29,7 @@ from lexground.statistical.grammar.rules import (
     Part,
     Phrase,
     frame_of,
+    term_of,
 )
 from lexground.statistical.grammar.spelling import categories
 
@@ -52,6 +59,16 @@ SHAPE: dict[str, Any] = {
 }
 # A damaged count must not exhaust the memory.
 _MOST_DEALT = 10_000
+# So many lines are sampled for each that was learned, which evens out the luck of the draw.
+_SAMPLED_PER_LINE, _MOST_SAMPLED = 8, 4000
+_TRUST_IN_CUES = 1 / 3
+# The counts of a damaged grammar may never let a term end.
+_MOST_PHRASES = 50
+# No line can be held out to show that a language is regular, so it must have had very few rules
+# that only one line used: at most so many, or this share of its lines.
+_FEW_RULES, _SHARE_OF_RULES = 10, 0.01
+# Nor can the confidence be fitted, so in a language that is not regular a lead counts in part.
+_CAUTIOUS = Calibration(tuple(0.75 * w if w > 0 else w for w in Calibration().weights))
 _KINDS = {
     "head": Kind.HEAD,
     "marker": Kind.MARKER,
@@ -69,10 +86,18 @@ class _Variant(NamedTuple):
     share: float
 
 
+class _Use(NamedTuple):
+    """One use of a phrase, with the free markers that were dealt to it."""
+
+    phrase: Phrase
+    markers: list[str]
+
+
 def migrated(document: dict[str, Any]) -> Grammar:
     """Return the grammar in a document of the right shape. May raise `LookupError`.
 
     Version 1 kept no derivations, so each count is shared out among those that it may stand for.
+    Nor did it keep terms, so the cues are learned from lines that are sampled from the counts.
     """
     rules = document["rules"]
     roles: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
@@ -96,14 +121,23 @@ def migrated(document: dict[str, Any]) -> Grammar:
             counts.phrases[phrase] += max(1, round(count * share))
             examples.setdefault(phrase.rule(), Example(tuple(rule["lines"]), rule["example"]))
     _add_links(document, counts)
-    _add_free_markers(document, counts, examples)
     # Version 1 left out the lines that its rules could not read.
     unread = len(document["set_aside"]) > MOST_NEW_IF_REGULAR * document["learned"]
-    regular = not document["free_markers"] and not unread
+    varied = rules_used_once(counts) > max(_FEW_RULES, _SHARE_OF_RULES * document["learned"])
+    regular = not (document["free_markers"] or unread or varied)
+    cues = None
+    if not regular:
+        rng = Random(0)
+        uses = _dealt(document, counts, rng)
+        cues = _damped(learn_cues(list(_sampled_lines(document, uses, rng)), Deadline()))
+        counts.phrases.clear()
+        for phrase, marked in _marked(uses, rng):
+            counts.phrases[marked] += 1
+            examples.setdefault(marked.rule(), examples[phrase.rule()])
     return Grammar(
         counts=counts,
-        cues=None if regular else Cues(),
-        calibration=Calibration() if regular else CAUTIOUS,
+        cues=cues,
+        calibration=Calibration() if regular else _CAUTIOUS,
         examples=examples,
         sorts={category[z]: sort for z, sort in document["label_categories"] if z in category},
         shown=frozenset(map(_reworded, document["shown"])),
@@ -188,34 +222,75 @@ def _shares(counted: Counter[Any]) -> list[tuple[Any, float]]:
     return [(key, count / counted.total()) for key, count in counted.items()]
 
 
-def _add_free_markers(
-    document: dict[str, Any], counts: Counts, examples: dict[str, Example]
-) -> None:
-    """Deal each free marker to a phrase of its label, or else to a sentence, on either side."""
-    rng, before = Random(0), counts.phrases.copy()
-    markers: dict[str, Counter[str]] = defaultdict(Counter)
-    spoken = {phrase.head.label for phrase in before if phrase.word}
+def _dealt(document: dict[str, Any], counts: Counts, rng: Random) -> dict[str, list[_Use]]:
+    """Return the uses of each label, among which its free markers are dealt evenly."""
+    uses: dict[str, list[_Use]] = {}
+    for phrase, count in counts.phrases.items():
+        own = uses.setdefault(phrase.head.label, [])
+        own += [_Use(phrase, []) for _ in range(min(count, _MOST_DEALT))]
     for label, word, count in document["free_markers"]:
-        markers[label if label in spoken else ""][word.casefold()] += min(count, _MOST_DEALT)
-    for label, words in markers.items():
-        own = Counter(
-            {
-                phrase: min(count, _MOST_DEALT)
-                for phrase, count in before.items()
-                if phrase.head.label == label and (phrase.word or not label)
-            }
-        )
-        counts.phrases.subtract(own)
-        dealt = [(phrase, list(phrase.parts)) for phrase in own.elements()]
-        for word in words.elements():
-            phrase, parts = rng.choice(dealt)
-            sides = (at := parts.index(HEAD), at + 1) if phrase.word else (0, len(parts))
-            parts.insert(rng.choice(sides), Part(Kind.MARKER, word))
-        for phrase, parts in dealt:
-            counts.phrases[marked := phrase._replace(parts=tuple(parts))] += 1
-            examples.setdefault(marked.rule(), examples[phrase.rule()])
-    for phrase in before.keys() - (+counts.phrases).keys():
-        del counts.phrases[phrase]
+        own = uses.get(label) or uses[""]
+        for use in islice(cycle(rng.sample(own, len(own))), min(count, _MOST_DEALT)):
+            use.markers.insert(rng.randint(0, len(use.markers)), word.casefold())
+    return uses
+
+
+def _marked(uses: dict[str, list[_Use]], rng: Random) -> Iterator[tuple[Phrase, Phrase]]:
+    """Yield each use without and with its markers, which may stand on either side of the head.
+
+    A silent head can have none, and leaves its own to the sentences.
+    """
+    spare = [w for z in uses if z for p, markers in uses[z] if not p.word for w in markers]
+    rng.shuffle(spare)
+    for label, own in uses.items():
+        for number, (phrase, markers) in enumerate(own):
+            parts = list(phrase.parts)
+            inherited = [] if label else spare[number :: len(own)]
+            for word in markers + inherited if phrase.word or not label else ():
+                sides = (at := parts.index(HEAD), at + 1) if label else (0, len(parts))
+                parts.insert(rng.choice(sides), Part(Kind.MARKER, word))
+            yield phrase, phrase._replace(parts=tuple(parts))
+
+
+def _sampled_lines(
+    document: dict[str, Any], uses: dict[str, list[_Use]], rng: Random
+) -> Iterator[TrainingLine]:
+    """Yield lines in which each slot draws a label, and each label a use. Nothing moves."""
+    fillers: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for parent, role, label, count in document["arguments"]:
+        fillers[parent, role][label] += min(count, _MOST_DEALT)
+    for label, own in uses.items():
+        for constant in (c for use in own for c in use.phrase.head.constants):
+            fillers[label, constant.role][constant.label] -= 1
+    drawn = {slot: [z for z in own.elements() if z in uses] for slot, own in fillers.items()}
+
+    def grown(role: str, label: str, words: list[str], room: Iterator[int]) -> Constant:
+        (head, word, parts, _), markers = rng.choice(uses[label])
+        words += markers
+        arguments = [c for c in head.constants if not c.label.startswith(CONTROLLER)]
+        for kind, name in parts:
+            if kind not in SLOTS:
+                words.append(word if kind is Kind.HEAD else name)
+            elif (labels := drawn.get((label, name))) and next(room, 0):
+                arguments.append(grown(name, rng.choice(labels), words, room))
+        arguments.sort(key=lambda argument: (len(argument.role), argument.role))
+        return Constant(role, label, head.definite, tuple(arguments))
+
+    roots = drawn.get(("", ROOT_ROLE), [])
+    size = min(_SAMPLED_PER_LINE * document["learned"], _MOST_SAMPLED)
+    for number in range(size if roots else 0):
+        words: list[str] = []
+        root = grown(ROOT_ROLE, rng.choice(roots), words, iter(range(1, _MOST_PHRASES)))
+        yield TrainingLine(number, tuple(words), term_of(root))
+
+
+def _damped(cues: Cues) -> Cues:
+    """Return weaker cues, since sampled lines tell them little that the grammar does not know."""
+    weights = {
+        cue: {feature: round(weight * _TRUST_IN_CUES, 2) for feature, weight in own.items()}
+        for cue, own in cues.weights.items()
+    }
+    return replace(cues, weights=weights)
 
 
 def _reworded(fact: list[str]) -> Fact:
