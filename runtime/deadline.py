@@ -16,9 +16,10 @@ _GRACE = 0.7
 
 
 class Cause(StrEnum):
-    """Why a question was left undecided. Only the first is cured by a longer timeout."""
+    """Why a question was left undecided. A longer timeout can cure only the first two."""
 
     TIME = "time"
+    STALLED = "stalled"
     MEMORY = "memory"
     EFFORT = "effort"
     SOLVER = "solver"
@@ -30,6 +31,7 @@ class Cause(StrEnum):
         """The cause and its remedy, as a clause for a report."""
         return {
             Cause.TIME: "the time ran out; allow more with a longer --timeout",
+            Cause.STALLED: "the search stalled, so it ended early; a longer --timeout may help",
             Cause.MEMORY: "the exact answer would need more memory than lexground allows itself",
             Cause.EFFORT: "the search reached its fixed limit of steps",
             Cause.SOLVER: "the solver gave up without an answer",

@@ -121,4 +121,5 @@ def without_collection() -> Iterator[None]:
 
 def prevailing(causes: Iterable[Cause | None]) -> Cause | None:
     """Return the cause to report of several: if possible, one that more time would not cure."""
-    return min(filter(None, causes), key=lambda cause: cause is Cause.TIME, default=None)
+    curable = Cause.TIME, Cause.STALLED
+    return min(filter(None, causes), key=lambda cause: cause in curable, default=None)

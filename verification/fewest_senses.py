@@ -47,7 +47,7 @@ def find_senses(
     bounding = deadline.share(_FOR_BOUND)
     bound = max(lower_bound(tokens, bounding), morphemes + bool(maps.conflicts))
     if bound < total and is_small(tokens) and not keep_likeliest:
-        return *fewest(tokens, guess, bound, deadline), Cause.TIME
+        return fewest(tokens, guess, bound, deadline)
     return guess, bound, cause or (Cause.TIME if bounding.expired else Cause.EFFORT)
 
 

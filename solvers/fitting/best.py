@@ -40,7 +40,7 @@ class Best(NamedTuple):
     def giving_way_to(self, X: csr_array, costs: Ints) -> "Best":
         """Return another map in place of one that the search had no time to improve."""
         unproved = Span([], np.zeros_like(self.span.enclosed))
-        return Best(X, costs, self.bounds, Cause.TIME, self.pairs, unproved)
+        return Best(X, costs, self.bounds, self.cause or Cause.TIME, self.pairs, unproved)
 
     def asked_about(self, sentences: csr_array) -> "Best":
         """Return the same map, with a span that keeps apart the twins that these sentences do.

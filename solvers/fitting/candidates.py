@@ -140,7 +140,7 @@ class _Choices:
                 self.bound = max(self.bound, bound)
             if bound < self.cost:
                 if depth == len(order):
-                    raise Undecided
+                    raise Undecided(cause=best.cause or Cause.TIME)
                 line = order[depth]
                 stack += [np.append(rows, row) for row in range(*corpus.offsets[line : line + 2])]
             if not stack or self.bound == self.cost:

@@ -6,7 +6,7 @@ A *wish* is a soft literal. The bound rises by one for each core, so this wins w
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from lexground.runtime.deadline import Deadline
+from lexground.runtime.deadline import Deadline, Undecided
 from lexground.solvers.calls import sat_solve
 from lexground.solvers.fitting.patience import Patience
 from lexground.solvers.plain.cnf import Circuit
@@ -69,7 +69,12 @@ class MaxSat(Circuit):
         """
         while self.bound < ceiling:
             self._solver.set_phases(self._phases)
-            if sat_solve(self._solver, patience.deadline, list(self._wishes)):
+            try:
+                satisfiable = sat_solve(self._solver, patience.deadline, list(self._wishes))
+            except Undecided:
+                cause = patience.cause
+                raise Undecided(cause.advice, cause) from None
+            if satisfiable:
                 true = set(self._solver.get_model())
                 return [
                     sum(1 << place for place, bit in enumerate(bits) if bit in true)

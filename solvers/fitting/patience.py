@@ -23,6 +23,11 @@ class Patience:
         """Record progress."""
         self.deadline = self._budget.within(self._seconds)
 
+    @property
+    def cause(self) -> Cause:
+        """Why a search that kept to `deadline` was stopped."""
+        return Cause.STALLED if self.deadline.expired and not self._budget.expired else Cause.TIME
+
 
 class Pausing(Protocol):
     """A search that pauses often. Its `progress` changes whenever it gets somewhere."""
@@ -53,5 +58,5 @@ def finish(searches: Sequence[Pausing], deadline: Deadline) -> Cause | None:
         for _ in take_turns([Contender[int](turns(search)) for search in searches], deadline):
             patience.deadline.check()
     except Undecided:
-        return Cause.TIME
+        return patience.cause
     return None if all(search.complete for search in searches) else Cause.EFFORT

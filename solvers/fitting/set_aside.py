@@ -5,7 +5,6 @@ seen is a relaxation, so its bound holds for the whole corpus.
 """
 
 from collections import Counter
-from contextlib import suppress
 from functools import cache
 from itertools import pairwise
 from random import Random
@@ -50,10 +49,16 @@ def fewest_lines(
         seed,
         deadline.share(_FOR_MAXSAT),
     )
-    with suppress(Undecided):
+    cause = None
+    try:
         search.run()
+    except Undecided as stop:
+        cause = stop.cause
     bound = max(search.maxsat.bound, int(start.bounds.any()))
-    return _refit(corpus, known, search.X, deadline), bound
+    best = _refit(corpus, known, search.X, deadline)
+    if failed(corpus, best.X).sum() > bound:
+        best = best._replace(cause=cause)
+    return best, bound
 
 
 def failed(corpus: Corpus, X: csr_array) -> Mask:

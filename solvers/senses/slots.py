@@ -7,7 +7,7 @@ line adds up, and the wish is that each slot after the first stays unused.
 from collections import Counter, defaultdict
 from contextlib import suppress
 
-from lexground.runtime.deadline import Deadline, Undecided
+from lexground.runtime.deadline import Cause, Deadline, Undecided
 from lexground.solvers.fitting.maxsat import MaxSat
 from lexground.solvers.fitting.patience import Patience
 from lexground.solvers.plain.problem import Sum
@@ -29,16 +29,19 @@ def is_small(tokens: TokenTable) -> bool:
 
 def fewest(
     tokens: TokenTable, guess: Tagging, bound: int, deadline: Deadline
-) -> tuple[Tagging, int]:
-    """Return a tagging with no more senses than `guess`, and a lower bound of `bound` or more."""
+) -> tuple[Tagging, int, Cause | None]:
+    """Return a tagging with no more senses than `guess`, and a lower bound of `bound` or more.
+
+    Also return what stopped the search before the two met.
+    """
     best, morphemes = guess, len(tokens.corpus.morphemes)
     maxsat = MaxSat(deadline)
     try:
         parts = _encode(maxsat, tokens, guess)
         for values in maxsat.models(tokens.count(guess) - morphemes, Patience(deadline)):
             best = min(best, _tagging(parts, values), key=tokens.count)
-    except Undecided:
-        return best, max(bound, morphemes + maxsat.bound)
+    except Undecided as stop:
+        return best, max(bound, morphemes + maxsat.bound), stop.cause
     bound = max(bound, morphemes + maxsat.bound)
     if best is not guess:
         # Of the taggings with the fewest senses, prefer one that leaves most of the guess alone.
@@ -51,7 +54,7 @@ def fewest(
                 len(parts) + 1, Patience(deadline.share(_FOR_KEEPING_THE_GUESS))
             ):
                 best = _tagging(parts, values)
-    return best, bound
+    return best, bound, None
 
 
 def _encode(maxsat: MaxSat, tokens: TokenTable, guess: Tagging) -> list[_Counts]:

@@ -59,7 +59,7 @@ def test_senses_equals_brute_force():
 def test_exact_search_reaches_the_fewest_from_a_poor_guess():
     for corpus in corpora(90):
         tokens, least = TokenTable.of(corpus), by_brute_force(corpus)
-        tagging, bound = fewest(tokens, likeliest(tokens, 0, Deadline(0))[0], 0, Deadline())
+        tagging, bound, _ = fewest(tokens, likeliest(tokens, 0, Deadline(0))[0], 0, Deadline())
         assert tokens.adds_up(tagging)
         assert lower_bound(tokens, Deadline()) <= least == bound == tokens.count(tagging)
 
