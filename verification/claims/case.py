@@ -103,6 +103,8 @@ def recording(
     searched.trusting = inner.trusting
     if inner.stopped and not searched.fault:
         searched.witness, searched.fault = None, f"an inner search gave no answer: {inner.stopped}"
+    if inner.mistakes and not searched.fault:
+        searched.witness, searched.fault = None, raised(inner.mistakes[0], claim)
 
 
 @lru_cache(maxsize=2**16)

@@ -1,6 +1,7 @@
 """Where the checks of `strict` go in the syntax tree of a user's file."""
 
 import ast
+from collections.abc import Callable
 from typing import Any
 
 # The name under which the new code finds `strict`. No variable of the user's can have it.
@@ -34,19 +35,46 @@ class _Checks(ast.NodeTransformer):
         self._path.append(node)
         self.generic_visit(node)
         self._path.pop()
-        _check_conditions(node)
+        _check_conditions(node, self._condition)
         _check_statements(node)
         match node:
             case ast.Compare():
                 return _compared(node)
             case ast.Subscript(bag, ast.Constant(str()) as name, ast.Load()):
                 node.value = _through("having_symbol", bag, name)
-            case ast.Call(ast.Name(name) | ast.Attribute(attr=name), arguments):
-                if name in _MAPPING and arguments[1:] and type(arguments[0]) is not ast.Starred:
-                    arguments[0] = _through("mapped", arguments[0])
+            case ast.Call(ast.Name(name) | ast.Attribute(attr=name)):
+                _check_iterators(node, name)
                 if name in self._procedures and isinstance(self._path[-1], _USING_A_VALUE):
                     return _through("returned", node)
         return node
+
+    def _condition(self, test: ast.expr) -> ast.expr:
+        """Check a test, unless it only asks whether an optional parameter was given."""
+        optional = (name for each in self._path for name in _optional(each))
+        if isinstance(test, ast.Compare) or (isinstance(test, ast.Name) and test.id in optional):
+            return test
+        return _through("condition", test)
+
+
+def _optional(node: ast.AST) -> list[str]:
+    """Return the parameters whose default is None, if this is a function."""
+    if not isinstance(node, ast.FunctionDef | ast.Lambda):
+        return []
+    given = node.args
+    names = [*given.posonlyargs, *given.args, *given.kwonlyargs]
+    pairs = zip(reversed(names), reversed([*given.defaults, *given.kw_defaults]), strict=False)
+    return [p.arg for p, value in pairs if isinstance(value, ast.Constant) and value.value is None]
+
+
+def _check_iterators(call: ast.Call, name: str) -> None:
+    if not call.args or isinstance(first := call.args[0], ast.Starred):
+        return
+    match call.func:
+        # A name can be looked up twice, to see whether it still stands for Python's function.
+        case ast.Name() | ast.Attribute(ast.Name()) if name in _MAPPING:
+            call.args[0] = _through("mapped", first, call.func)
+        case _ if name in ("islice", "tee"):
+            call.args[0] = _through("released", first)
 
 
 def _refuse_forms(node: ast.AST) -> None:
@@ -60,7 +88,8 @@ def _refuse_forms(node: ast.AST) -> None:
             advice = "nothing reads it after the comma; join two tests by `and`"
             node.test = _refused(test, advice)
         case ast.Expr(ast.BinOp() | ast.Compare() as value):
-            node.value = _refused(value, "nothing reads it; return it, assert it or assign it")
+            advice = "nothing reads it; return it, assert it or assign it"
+            node.value = _through("refuse", ast.copy_location(ast.Constant(advice), value), value)
         case ast.Compare(left, [ast.Eq() | ast.LtE() | ast.GtE()], [right]) if _same(left, right):
             node.left = _refused(left, "this compares a value with itself; change one side")
         case ast.For(body=body) if _tests_its_item(node):
@@ -97,25 +126,27 @@ def _returns(body: list[ast.stmt]) -> list[ast.Return]:
     return []
 
 
-def _check_conditions(node: ast.AST) -> None:
+def _check_conditions(node: ast.AST, checked: Callable[[ast.expr], ast.expr]) -> None:
     match node:
         case ast.If() | ast.While() | ast.IfExp():
-            node.test = _condition(node.test)
+            node.test = checked(node.test)
+        case ast.match_case(guard=ast.expr() as guard):
+            node.guard = checked(guard)
         case ast.Assert():
             node.test = _through("asserted", node.test)
         case ast.comprehension():
-            node.ifs = list(map(_condition, node.ifs))
+            node.ifs = list(map(checked, node.ifs))
         case ast.UnaryOp(ast.Not()):
-            node.operand = _condition(node.operand)
+            node.operand = checked(node.operand)
         case ast.UnaryOp(ast.Invert()):
             node.operand = _through("inverted", node.operand)
         case ast.BoolOp(values=[*tests, final]):
-            node.values = [*map(_condition, tests), final]
+            node.values = [*map(checked, tests), final]
         case ast.Call(ast.Name("all" | "any" | "bool" as name), [x]) if type(x) is not ast.Starred:
-            node.args = [_through("condition" if name == "bool" else "conditions", x)]
+            node.args = [checked(x) if name == "bool" else _through("conditions", x, node.func)]
         case ast.Call(ast.Attribute(attr="all" | "any"), [ast.GeneratorExp() as cells]):
             # NumPy takes a generator for a single cell.
-            node.args = [_condition(cells)]
+            node.args = [checked(cells)]
 
 
 def _check_statements(node: ast.AST) -> None:
@@ -125,12 +156,16 @@ def _check_statements(node: ast.AST) -> None:
         case ast.Assign([ast.Name()], ast.Call() | ast.GeneratorExp()):
             node.value = _through("held", node.value)
         case ast.FunctionDef():
+            start = int(ast.get_docstring(node) is not None)
             for name in (parameter.arg for parameter in node.args.args):
                 held = _through("held", ast.Name(name, ast.Load()))
-                node.body.insert(0, ast.Assign([ast.Name(name, ast.Store())], held))
-        case ast.Try(handlers=[*_, ast.ExceptHandler(caught)]):
-            if caught is None or ast.unparse(caught) in ("Exception", "BaseException"):
-                node.handlers.insert(-1, ast.ExceptHandler(_strict("UNCAUGHT"), body=[ast.Raise()]))
+                node.body.insert(start, ast.Assign([ast.Name(name, ast.Store())], held))
+        case ast.Try(handlers=[*_, ast.ExceptHandler(caught) as last]):
+            catches_all = caught is None or ast.unparse(caught) in ("Exception", "BaseException")
+            if catches_all and not isinstance(last.body[-1], ast.Raise):
+                refusal = ast.Expr(ast.Call(_strict("refuse_handler"), [], []))
+                handler = ast.ExceptHandler(_strict("UNCAUGHT"), body=[refusal])
+                node.handlers.insert(-1, ast.copy_location(handler, last))
 
 
 def _compared(node: ast.Compare) -> ast.expr:
@@ -171,10 +206,6 @@ def _strict(name: str) -> ast.expr:
 
 def _through(check: str, *values: ast.expr) -> ast.expr:
     return ast.copy_location(ast.Call(_strict(check), list(values), []), values[0])
-
-
-def _condition(test: ast.expr) -> ast.expr:
-    return test if isinstance(test, ast.Compare) else _through("condition", test)
 
 
 def _refused(value: ast.expr, advice: str) -> ast.expr:

@@ -18,6 +18,7 @@ from lexground.runtime.deadline import Deadline, Undecided
 from lexground.runtime.errors import InputError
 from lexground.verification.claims.claim import Claim, InnerBounds, Unmet, truth
 from lexground.verification.claims.rewriting import install
+from lexground.verification.claims.strict import Mistake, made
 from lexground.verification.claims.things import sememe_names
 from lexground.verification.crosscheck.every_text import decide
 from lexground.verification.crosscheck.every_text.alphabet import Bounds
@@ -32,7 +33,8 @@ class InnerSearches:
     """What a claim searched for itself: `maps` and `meanings`, and `texts` of every length.
 
     `failure` is the last text on which a learner went wrong. A search was `trusting` if it took a
-    learner's `state()` on trust. `stopped` is what ended one without an answer.
+    learner's `state()` on trust. `stopped` is what ended one without an answer. `mistakes` has
+    the first that the claim made, whether or not it caught it.
     """
 
     maps: set[InnerBounds] = field(default_factory=set)
@@ -40,6 +42,7 @@ class InnerSearches:
     failure: Failure | None = None
     trusting: bool = False
     stopped: Exception | None = None
+    mistakes: list[Mistake] = field(default_factory=list)
 
 
 _judging: ContextVar[tuple[Claim | None, Deadline, InnerSearches]] = ContextVar("judging")
@@ -51,9 +54,11 @@ def judging(claim: Claim | None, deadline: Deadline) -> Iterator[InnerSearches]:
     if claim and claim.rewritten is not None:
         install(claim.function, claim.rewritten)
     token = _judging.set((claim, deadline, notes := InnerSearches()))
+    noting = made.set(notes.mistakes)
     try:
         yield notes
     finally:
+        made.reset(noting)
         _judging.reset(token)
 
 

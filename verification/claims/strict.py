@@ -8,7 +8,9 @@ pass by any of these, so here they raise `Mistake`. Whatever does not raise give
 import itertools
 import math
 import re
+import sys
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextvars import ContextVar
 from enum import Enum
 from functools import cache, partial
 from types import BuiltinFunctionType, FunctionType, GeneratorType, MethodType
@@ -19,14 +21,23 @@ import numpy as np
 from lexground.formal.learners.protocol import Belief
 from lexground.formal.multiset import Multiset
 from lexground.runtime.result import Result
+from lexground.verification.crosscheck.code import home_of, is_library
+
+# The first mistake of a search. The claim may catch it, and its verdict is then worth nothing.
+made: ContextVar[list["Mistake"]] = ContextVar("made")
 
 
 class Mistake(Exception):
     """A claim's code cannot mean what Python would make of it. The message says what to write."""
 
+    def __init__(self, advice: str) -> None:
+        super().__init__(advice)
+        if not (earlier := made.get([])):
+            earlier.append(self)
 
-# A handler of every exception is not meant for a verdict or a misspelling, and lets these through.
-UNCAUGHT = (AssertionError, AttributeError, NameError, Mistake)
+
+# A handler of every exception may not be meant for a verdict or a misspelling.
+UNCAUGHT = (AssertionError, AttributeError, NameError)
 
 _COLLECTIONS = frozenset([list, tuple, set, frozenset, dict])
 _ALWAYS_TRUE = (Iterator, FunctionType, MethodType, BuiltinFunctionType, Belief, Result)
@@ -47,13 +58,19 @@ def condition(value: Any) -> Any:
         )
     if _is_always_true(kind):
         raise Mistake(
-            f"this {kind.__name__} is always true; call it, go through it or read a field"
+            f"this {kind.__name__} is always true; "
+            "call it, go through it, read a field or compare it with None"
         )
     return value
 
 
-def conditions(values: Any) -> Iterable[object]:
+def conditions(values: Any, function: object) -> Any:
     """Return what `all` or `any` is to go through. Of a dict, that would be only the keys."""
+    if function is np.all or function is np.any:
+        # NumPy takes an iterator for a single cell.
+        return condition(values) if isinstance(values, Iterator) else values
+    if function is not all and function is not any:
+        return values
     return map(condition, condition(values) if type(values) is dict else values)
 
 
@@ -72,13 +89,18 @@ def inverted(value: Any) -> Any:
 def unread(value: object) -> None:
     """Take the value of an expression that stands alone."""
     if _is_false(value):
-        raise Mistake("this is False, and nothing reads it; return it or assert it")
+        raise Mistake("this is False, and nothing reads it; return it, assert it or assign it")
     if value is not None and (type(value) in _ITERATORS or isinstance(value, Exception)):
         raise Mistake(f"this {type(value).__name__} does nothing; loop over it, or raise it")
 
 
-def refuse(advice: str) -> NoReturn:
+def refuse(advice: str, value: object = None) -> NoReturn:
+    """Raise. A `value` has been worked out first, in case it was meant to raise by itself."""
     raise Mistake(advice)
+
+
+def refuse_handler() -> NoReturn:
+    raise Mistake(f"this handler would hide {sys.exception()!r}; name the exceptions it is for")
 
 
 def no_verdict(value: object, advice: str) -> object:
@@ -118,9 +140,16 @@ def unequal(left: Any, right: Any) -> Any:
 
 def member(item: Any, collection: Any) -> bool:
     answer = item in collection
-    if not answer and type(collection) in _COLLECTIONS:
+    if not answer and type(collection) in _COLLECTIONS and not _is_node(item, collection):
         _require_comparable(item, collection)
     return answer
+
+
+def _is_node(item: object, collection: Iterable[object]) -> bool:
+    """Say whether one of the user's own objects is sought among its like, as in a graph search."""
+    kind: Any = type(item)
+    by_identity = kind.__eq__ is object.__eq__
+    return by_identity and kind in map(type, collection) and not is_library(home_of(kind))
 
 
 def identical(left: Any, right: Any) -> bool:
@@ -166,7 +195,9 @@ def _require_comparable(left: Any, others: Iterable[Any]) -> None:
             return
     if pair:
         names = (repr(v) if isinstance(v, str) else f"this {v.__class__.__name__}" for v in pair)
-        raise Mistake(f"{' and '.join(names)} differ whatever they hold; compare like with like")
+        alike = type(pair[0]) is type(pair[1])
+        advice = "compare their contents, or write `is`" if alike else "compare like with like"
+        raise Mistake(f"{' and '.join(names)} differ whatever they hold; {advice}")
 
 
 def _incomparable(left: Any, right: Any) -> tuple[Any, Any] | None:
@@ -192,11 +223,20 @@ def held(value: Any) -> Any:
     return _Once(value) if type(value) in _ITERATORS else value
 
 
+def released(value: Any) -> Any:
+    """Return what `islice` or `tee` is to read. Each may rightly ask again after the end."""
+    return value._items if type(value) is _Once else value
+
+
 class _Once:
     """An iterator that refuses to be asked again once it has ended."""
 
     def __init__(self, items: Iterator[Any]) -> None:
         self._items, self._ended = items, False
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return type(self._items)
 
     def __iter__(self) -> "_Once":
         return self
@@ -214,9 +254,10 @@ class _Once:
         return getattr(object.__getattribute__(self, "_items"), name)
 
 
-def mapped(function: Any) -> Any:
+def mapped(function: Any, mapping: object) -> Any:
     """Return what `map` and its like are to call. They take a `StopIteration` for their end."""
-    return partial(_unstopped, function) if callable(function) else function
+    pythons = type(mapping) is type and mapping in _ITERATORS
+    return partial(_unstopped, function) if pythons and callable(function) else function
 
 
 def _unstopped(function: Callable[..., Any], *arguments: Any) -> Any:

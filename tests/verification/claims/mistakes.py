@@ -1,8 +1,10 @@
 """False claims that are true as Python runs them, and correct claims that look like them."""
 
 import itertools
+from contextlib import suppress
 from functools import cache
 from itertools import combinations, permutations
+from types import GeneratorType
 
 import numpy as np
 
@@ -81,6 +83,7 @@ def a_comma_for_and(s: Sentence):
     assert s.size > 0, s.size < 2
 
 
+@refused("would hide AssertionError")
 def swallows_its_assert(s: Sentence):
     try:
         assert s.size < 2
@@ -187,6 +190,21 @@ def nests_generators(S: SentenceSet, mu: MeaningMap):
 @refused("generator is always true")
 def gives_numpy_a_generator(mu: MeaningMap):
     return np.all(mu[w].size < 2 for w in mu)
+
+
+@refused("generator is always true")
+def imports_numpys_any(s: Sentence):
+    from numpy import any
+
+    return bool(any(n > 5 for n in s.values()))
+
+
+@refused("holds False")
+def guards_a_case_by_a_list(s: Sentence):
+    match s.size:
+        case n if [n < 2]:
+            return True
+    return False
 
 
 @refused("function is always true")
@@ -349,7 +367,31 @@ def a_helper_goes_through_twice(S: SentenceSet):
     return balanced(s.size for s in S.sorted())
 
 
+# True claims, which must not be refuted by way of a refusal.
+
+
+@refused("would hide AssertionError")
+def expects_a_helper_to_assert(s: Sentence):
+    def require_empty():
+        assert not s
+
+    try:
+        require_empty()
+    except Exception:
+        return True
+    return False
+
+
+@refused("'none' differ whatever")
+def suppresses_a_refusal(mu: MeaningMap):
+    differs = False
+    with suppress(Exception):
+        differs = mu["w1"] != "none"
+    return differs
+
+
 OF_EACH_KIND = [
+    suppresses_a_refusal,
     returns_early,
     lists_for_conditions,
     two_searches_differ,
@@ -425,6 +467,66 @@ def looks_up_what_could_be_there(s: Sentence, mu: MeaningMap):
     check(first(s))
     own = Multiset("DOG")
     return s["w9"] == 0 and "s9" not in mu["w1"] and own["CAT"] == 0 and ~s.size < 0
+
+
+def numpy_finds_every_count_small(s: Sentence):
+    from numpy import all
+
+    return all(np.array(list(s.values())) < 2)
+
+
+@correct
+def gives_pythons_names_other_meanings(s: Sentence):
+    from numpy import any
+
+    def filter(test, words):
+        return [w for w in words if test(w, least=1)]
+
+    assert not any(np.array(list(s.values())) > 2)
+    assert len(filter(lambda w, least: s[w] >= least, s)) == len(s)
+
+
+@correct
+def has_optional_functions(s: Sentence):
+    def best(words, key=None, *, visit=None):
+        """Return the greatest."""
+        if visit:
+            visit(words)
+        return max(words, key=key or len)
+
+    seen = []
+    assert best(s, s.get, visit=seen.append) in s and seen == [s]
+    assert best.__doc__ == "Return the greatest."
+
+
+class Node:
+    pass
+
+
+@correct
+def visits_its_own_objects(s: Sentence):
+    first, second = Node(), Node()
+    return second not in {first}
+
+
+@correct
+def slices_and_copies_generators(s: Sentence):
+    batches = []
+    words = (w for w in s)
+    while batch := list(itertools.islice(words, 3)):
+        batches += batch
+    rest = (w for w in s)
+    one, other = itertools.tee(rest)
+    return isinstance(rest, GeneratorType) and list(one) == list(other) == batches
+
+
+@correct
+def expects_an_error(s: Sentence):
+    try:
+        s.size // 0
+    except ZeroDivisionError:
+        return True
+    return False
 
 
 class Flagging(Algorithm1):

@@ -41,8 +41,8 @@ def test_a_correct_claim_passes(function, multiplicity):
     assert found.as_expected, found.reason
 
 
-def test_a_handler_of_every_exception_lets_a_failed_assert_through():
-    assert finding(mistakes.swallows_its_assert).outcome == "refuted"
+def test_numpys_all_is_given_its_array():
+    assert finding(mistakes.numpy_finds_every_count_small).outcome == "refuted"
 
 
 def test_inner_searches_are_compared_as_sets():
