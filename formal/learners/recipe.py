@@ -49,8 +49,10 @@ class Recipe:
 
     def __post_init__(self) -> None:
         # Reading a signature takes longer than a short run does, so it is done once.
-        keywords = frozenset(_keywords(self.factory()))
-        object.__setattr__(self, "_unset", keywords.difference(self.parameters))
+        keywords = frozenset(_keywords(factory := self.factory()))
+        # What a `functools.partial` sets stays in its signature.
+        bound = factory.keywords if isinstance(factory, partial) else ()
+        object.__setattr__(self, "_unset", keywords.difference(self.parameters, bound))
         if "lapse" in keywords:
             # The learner has its own account of lapses.
             object.__setattr__(self, "lapse", 0.0)
@@ -79,13 +81,12 @@ class Recipe:
     @property
     def ranges(self) -> Ranges:
         """The ranges that the learner declares, for the parameters that the user has left unset."""
-        factory, declared = self.factory(), getattr(self.definition, "ranges", {})
-        bound = getattr(factory, "keywords", {})
+        declared = getattr(self.definition, "ranges", {})
         keywords = _keywords(self.definition)
         try:
             ranges = {name: (float(least), float(most)) for name, (least, most) in declared.items()}
             if all(k in keywords and -inf < lo < hi < inf for k, (lo, hi) in ranges.items()):
-                return {k: ends for k, ends in ranges.items() if self.takes(k) and k not in bound}
+                return {k: ends for k, ends in ranges.items() if self.takes(k)}
         except (AttributeError, TypeError, ValueError):
             pass
         raise InputError(

@@ -17,6 +17,7 @@ import numpy as np
 import pytest
 
 from lexground import Belief, InputError, Multiset, crosscheck
+from lexground.claims import claim, on_every_text, prove
 from lexground.formal.learners.factored.learner import Algorithm2
 from lexground.formal.lexicon import Prior
 from lexground.runtime.deadline import Deadline
@@ -54,6 +55,16 @@ def test_what_cannot_be_seen_into_is_undecided_and_named(learner, name):
 def test_a_fading_trace_is_refuted_where_it_fades(retention, length):
     failure = every_text(partial(hurried.Fades, retention), "sound", SMALL).failure
     assert len(failure.text) == length
+
+
+def test_a_claim_and_the_command_refute_it_too(cli):
+    def sound():
+        return on_every_text(partial(hurried.Fades, retention=0.5), "sound")
+
+    assert prove(claim(sound, morphemes=2, sememes=1)).claims[0].outcome == "refuted"
+    call = ["--every-text", "--morphemes", 2, "--sememes", 1, "--require", "sound"]
+    run = cli("crosscheck", f"{hurried.__file__}:Fades:retention=0.5", *call)
+    assert run.exit == 1 and "it is not sound" in run.out
 
 
 def test_a_class_that_names_no_module_is_still_looked_into():

@@ -1,10 +1,12 @@
 """The built-in learners treat all morphemes alike, so one node of each orbit is enough."""
 
 from dataclasses import replace
+from functools import partial, wraps
 from random import Random
 
 import pytest
 
+from lexground.claims import Algorithm1, Algorithm2Literal, Multiset
 from lexground.formal.lexicon import Prior
 from lexground.runtime.deadline import NEVER
 from lexground.verification.crosscheck.every_text.alphabet import Bounds
@@ -39,6 +41,53 @@ def test_the_orbits_give_what_the_whole_graph_gives(name, bounds, assume):
         found, wanted = quotient.decide(property, NEVER), whole.decide(property, NEVER)
         assert (found.outcome, found.failure) == (wanted.outcome, wanted.failure)
         assert found.failure or found.states == wanted.states
+
+
+def tiring(learner, datum, observe=Algorithm1.observe):
+    observe(learner, datum)
+    learner.heard = getattr(learner, "heard", 0) + 1
+    if learner.heard == 9:
+        learner.P = dict.fromkeys(learner.P, Multiset())
+
+
+class Tiring(Algorithm1):
+    observe = tiring
+
+
+@wraps(Algorithm1, updated=())
+class Disguised(Algorithm1):
+    observe = tiring
+
+
+@pytest.mark.parametrize("learner", [Tiring, Disguised, wraps(Algorithm1)(lambda: Tiring())])
+def test_a_wrapper_is_not_taken_for_the_built_in_learner(learner):
+    assert every_text(learner, "sound", Bounds(2, 1)).outcome == "refuted"
+
+
+def test_nor_is_a_patched_one(monkeypatch):
+    monkeypatch.setattr(Algorithm1, "observe", tiring)
+    assert every_text(Algorithm1, "sound", Bounds(2, 1)).outcome == "refuted"
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [
+        'algorithm2-literal:known={"c":"X"}',
+        partial(Algorithm2Literal, {"c": "X"}),
+        partial(Algorithm2Literal, known={"c": "X"}),
+        partial(Algorithm2Literal, assume=["nonempty"]),
+    ],
+)
+def test_what_a_learner_alone_is_told_makes_it_unsound(learner):
+    assert every_text(learner, "sound", Bounds(3, 1, length=1)).outcome == "refuted"
+
+
+def test_a_known_morpheme_is_not_renamed():
+    recipe, bounds = find_learner('algorithm2-literal:known={"b":"X"}'), Bounds(2, 1)
+    found, wanted = (
+        Exploration(recipe, over, 0).decide("sound", NEVER) for over in (bounds, bounds.data())
+    )
+    assert (found.failure, found.states) == (wanted.failure, wanted.states)
 
 
 class Nameless:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from inspect import signature
 from typing import Literal
 
 from lexground.formal.corpus import Datum
@@ -157,7 +158,7 @@ class Exploration:
         self._classes = Classes(data, recipe.prior, self._tick)
         self._alphabets = _alphabets(data)
         self._symmetric = (
-            self._machine.built_in and isinstance(over, Bounds) and not recipe.prior.known
+            self._machine.built_in and isinstance(over, Bounds) and not _knows_words(recipe)
         )
 
     def decide(
@@ -295,6 +296,12 @@ class Exploration:
             guess = f"guesses {belief.conjecture[w]}" if w in belief.conjecture else "has no guess"
             return f"never settles on {w} -> {wanted[w]}: after each repetition it {guess}"
         return None
+
+
+def _knows_words(recipe: Recipe) -> bool:
+    """Say whether a learner is given known meanings, by the run or among its own arguments."""
+    own = "known" in signature(recipe.definition).parameters and not recipe.takes("known")
+    return own or bool(recipe.prior.known)
 
 
 def _alphabets(data: Sequence[Datum]) -> list[tuple[int, ...]]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial, reduce
 from itertools import accumulate, islice
 from math import prod
+from types import FunctionType
 from typing import Any, NamedTuple, TypeVar
 
 from lexground.formal.corpus import Datum
@@ -12,7 +13,7 @@ from lexground.formal.learners.protocol import Belief, Bounded, Learner, belief_
 from lexground.formal.learners.recipe import Recipe
 from lexground.runtime.deadline import Cause, Undecided
 from lexground.runtime.errors import InputError
-from lexground.verification.crosscheck.code import is_pure
+from lexground.verification.crosscheck.code import home_of, is_library, is_pure
 from lexground.verification.crosscheck.failure import CRASH, STATE, Failure, Text, raising
 from lexground.verification.crosscheck.sandbox import Pulse
 from lexground.verification.crosscheck.snapshot import Snapshot
@@ -85,7 +86,7 @@ class Machine:
         definition = recipe.definition
         self._package = str(getattr(definition, "__module__", "")).partition(".")[0]
         # The tests compare each built-in learner's `state()` with its snapshots.
-        self.built_in = self._package == "lexground" and hasattr(definition, "state")
+        self.built_in = _is_built_in(definition) and hasattr(definition, "state")
         self.declared, self.trusted = trust_state or self.built_in, trust_state
         self.unseen: dict[str, None] = {}
         # How many times a learner has been taught a datum, and how many references are held.
@@ -287,6 +288,14 @@ def traced_back(reached_by: Sequence[tuple[int, int]], n: int) -> Path:
         n, d = reached_by[n]
         path.append(d)
     return tuple(reversed(path))
+
+
+def _is_built_in(definition: object) -> bool:
+    """Say whether a class is lexground's, unchanged. `functools.wraps` copies a module's name."""
+    if not isinstance(definition, type) or not definition.__module__.startswith("lexground."):
+        return False
+    parts = (part for base in definition.__mro__ for part in vars(base).values())
+    return all(is_library(home_of(part)) for part in parts if isinstance(part, FunctionType))
 
 
 def _declared(learner: Any) -> Hashable:
