@@ -231,6 +231,10 @@ class Claim:
         node = definition_of(self.function)
         if not isinstance(node, ast.FunctionDef) or (sys.flags.optimize and not self.rewritten):
             return False
+        code, known = self.function.__code__, self.rewritten
+        if known is not None and code not in (*known, *known.values()):
+            # The file has changed since it was loaded, and says nothing of this code.
+            return False
         last: ast.stmt = node
         while isinstance(last, ast.FunctionDef | ast.For | ast.While | ast.If | ast.With):
             last = last.body[-1]

@@ -44,8 +44,16 @@ def _users_functions(claimed: Any) -> list[FunctionType]:
 
 
 def _rewritten(function: FunctionType) -> CodeType | None:
+    filename = file_of(function.__code__, function.__globals__)
+    if new := _from_source(function, filename):
+        return new
+    # The lines that Python remembers may be from before the module was reloaded.
+    linecache.checkcache(filename)
+    return _from_source(function, filename)
+
+
+def _from_source(function: FunctionType, filename: str) -> CodeType | None:
     code = function.__code__
-    filename = file_of(code, function.__globals__)
     source = "".join(linecache.getlines(filename, function.__globals__))
     try:
         old = _like(code, _compiled(source, filename))

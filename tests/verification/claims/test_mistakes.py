@@ -1,5 +1,6 @@
 """No claim passes by a mistake that Python has an answer for, and no correct claim is refused."""
 
+import linecache
 import runpy
 import subprocess
 import sys
@@ -73,6 +74,20 @@ def test_a_file_that_has_changed_is_not_taken_for_the_code_that_was_loaded(tmp_p
     loaded = runpy.run_path(str(script))
     script.write_text(SCRIPT.replace("< 2", "< 9"))
     assert finding(loaded["small"]).outcome == "refuted"
+
+
+def test_an_assert_that_was_never_loaded_gives_no_pass(tmp_path):
+    (script := tmp_path / "script.py").write_text(SCRIPT.replace("assert small", "small"))
+    loaded = runpy.run_path(str(script))
+    script.write_text(SCRIPT)
+    assert prove(loaded["asserts"]).claims[0].outcome == "undecided"
+
+
+def test_a_file_that_is_loaded_again_is_checked_again(tmp_path):
+    (script := tmp_path / "script.py").write_text(SCRIPT)
+    linecache.getlines(str(script))
+    script.write_text(SCRIPT.replace("mu[w].size < 2", "[mu[w].size < 2]"))
+    assert "holds False" in finding(runpy.run_path(str(script))["small"]).reason
 
 
 @pytest.mark.slow

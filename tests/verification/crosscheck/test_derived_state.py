@@ -57,11 +57,15 @@ def test_a_fading_trace_is_refuted_where_it_fades(retention, length):
     assert len(failure.text) == length
 
 
-def test_a_claim_and_the_command_refute_it_too(cli):
+def test_a_claim_refutes_it_too():
     def sound():
         return on_every_text(partial(hurried.Fades, retention=0.5), "sound")
 
     assert prove(claim(sound, morphemes=2, sememes=1)).claims[0].outcome == "refuted"
+
+
+@pytest.mark.slow
+def test_so_does_the_command(cli):
     call = ["--every-text", "--morphemes", 2, "--sememes", 1, "--require", "sound"]
     run = cli("crosscheck", f"{hurried.__file__}:Fades:retention=0.5", *call)
     assert run.exit == 1 and "it is not sound" in run.out
