@@ -4,7 +4,7 @@ States are built when first reached. A step is kept if it costs at most `limit` 
 or its head would cost anywhere, so a narrow limit leaves little to search.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cached_property
 from math import log
 from typing import NamedTuple
@@ -65,7 +65,11 @@ class Slot:
         """Return the best ways down to a head, less the prior that it has already paid."""
         automaton = self._automaton
         prior, found = automaton.inventory.prior(child), []
-        for cost, wrappers, place in self._ways_down:
+        ways = self._ways_down
+        if usual := automaton.usual_wrappers.get(child.label):
+            last = (way for way in ways if way[2][1].label != usual.head.label)
+            ways = list({w[1]: w for w in (*ways, *(self._down(way, usual) for way in last))}.values())
+        for cost, wrappers, place in ways:
             if not wrappers or automaton.may_wrap(place[1].label, child):
                 total = cost + automaton.link(Attachment(*place, child)) - prior
                 known = (place[2].name, child.category) in automaton.fillers
@@ -87,11 +91,14 @@ class Slot:
                 for entry in automaton.wrappers_under.get(
                     place[1].label if wrappers else place[1].category, ()
                 ):
-                    total = cost + entry.cost + automaton.link(Attachment(*place, entry.head))
-                    if total <= automaton.limit:
-                        below = place[1], entry.head, entry.frame[0]
-                        waiting.append((total, (*wrappers, entry), below))
+                    if (way := self._down(ways[-1], entry))[0] <= automaton.limit:
+                        waiting.append(way)
         return ways
+
+    def _down(self, way: _Way, entry: LexicalItem) -> _Way:
+        cost, wrappers, place = way
+        cost += entry.cost + self._automaton.link(Attachment(*place, entry.head))
+        return cost, (*wrappers, entry), (place[1], entry.head, entry.frame[0])
 
     def bind(self, role: str) -> float:
         """Return how much the head surprises as the filler of a gap in this role."""
@@ -215,6 +222,7 @@ class Automaton:
             parent: [entry for entry in inventory.wrappers if (parent, entry.head) in under]
             for parent in {parent for parent, _ in under}
         }
+        self.usual_wrappers = _usual_wrappers(counts, inventory)
         shapes = {phrase.parts for phrase in counts.phrases}
         self.has_gaps = any(part.kind is Kind.GAP for parts in shapes for part in parts)
         self.binds_leftwards = any(
@@ -284,3 +292,17 @@ class Automaton:
     def _first(self, entry: LexicalItem) -> State:
         stage = Progress(entry.head, entry.frame, not entry.word, entry.frame, right=True)
         return self.state(entry, stage, Part(Kind.HEAD, entry.word))
+
+
+def _usual_wrappers(counts: Counts, inventory: Inventory) -> dict[str, LexicalItem]:
+    """Return the wrapper, if any, that is right above a label in most of its uses."""
+    entries = {(entry.head, entry.frame[0]): entry for entry in inventory.wrappers}
+    above: dict[str, Counter[LexicalItem | None]] = defaultdict(Counter)
+    for link, count in counts.links.items():
+        above[link.child.label][entries.get((link.parent, link.slot))] += count
+    return {
+        label: entry
+        for label, own in above.items()
+        for entry, count in own.items()
+        if entry and 2 * count > own.total()
+    }

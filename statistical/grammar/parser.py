@@ -6,7 +6,7 @@ from math import exp, inf, log
 from typing import NamedTuple
 
 from lexground.formal.terms import Term, depths
-from lexground.runtime.deadline import Deadline
+from lexground.runtime.deadline import Cause, Deadline, Undecided
 from lexground.statistical.grammar.alignment import LEAST_CHANCE, Pairing
 from lexground.statistical.grammar.automaton import MOST_STATES, Automaton
 from lexground.statistical.grammar.chart import Chart, Item
@@ -95,8 +95,13 @@ class Parser:
         """Return the likeliest meanings, the best first."""
         found: list[Candidate] = []
         for limit in (_WIDE, _WIDEST) if self._cues else (_NARROW, _WIDE, _WIDEST):
-            if whole := Chart(self._automaton(limit), words, deadline).whole:
-                found = self._distinct(whole) or found
+            try:
+                whole = Chart(self._automaton(limit), words, deadline).whole
+            except Undecided as stop:
+                if stop.cause is not Cause.EFFORT or not found:
+                    raise
+                break
+            found = (self._distinct(whole) if whole else []) or found
             # A reading that costs this much may lose to one with a step beyond the limit.
             if found and found[0].cost <= limit:
                 break
