@@ -5,6 +5,7 @@ estimated by EM, with belief propagation for the matchings of each line (Bayati,
 2008). A line's own counts are left out of its rates, so that no rare label collects stray words.
 """
 
+from collections import Counter
 from collections.abc import Container, Sequence
 from typing import Any, NamedTuple
 
@@ -25,6 +26,8 @@ _MOST_PAIRS = 10_000_000
 LEAST_CHANCE = 0.05
 # A word that predicts a label only in part is doubted by this power.
 _CAUTION = 1.5
+# And by up to this much more if the label's arguments foretell it, so that it needs no word.
+_CAUTION_IF_FORETOLD = 8.0
 _SHARE_OF_REPEATS_SPOKEN = 0.3
 # The odds, before it is read, that a line's term is the meaning of its sentence.
 _ODDS_OF_A_GOOD_LINE = 1000
@@ -134,7 +137,7 @@ class _Pairs:
         may_be_own = (self._is_first | ~is_leaf)[self.node] | (times[word_in_line] > 1)[self.token]
         self._possible = speakable[self._label][self.node] & may_be_own
         self._frequency = np.bincount(self._word) / len(self._word)
-        self._support = self._evidence()
+        self._support = self._evidence(_foretold(lines, named))
 
     def by_token(self, values: _Floats) -> _Floats:
         return np.bincount(self.token, values, len(self._word))
@@ -142,7 +145,7 @@ class _Pairs:
     def by_node(self, values: _Floats) -> _Floats:
         return np.bincount(self.node, values, len(self._label))
 
-    def _evidence(self) -> _Floats:
+    def _evidence(self, foretold: _Floats) -> _Floats:
         """Return how far each entry's word predicts its label (Allan's ΔP), or is spelt like it.
 
         Without this, a label that nearly every line has would take any common word.
@@ -153,6 +156,7 @@ class _Pairs:
         predicted = (with_word - usually) / (1.1 - usually)
         common = np.bincount(self._word)[self._word_of] / (len(self.first_node) + 20)
         caution = _CAUTION + np.minimum(common, 0.15)
+        caution += _CAUTION_IF_FORETOLD * (foretold[self._label_of] > 0.85)
         return np.asarray(predicted.clip(0.01) ** caution * (1.05 - usually) ** 2 + self._likeness)
 
     def first_guess(self) -> _Floats:
@@ -198,3 +202,19 @@ class _Pairs:
             self._line_of_token, np.log(marker / self._frequency[self._word]), len(good)
         )
         return odds, unpaired
+
+
+def _foretold(lines: Sequence[TrainingLine], labels: Sequence[str]) -> _Floats:
+    """Return how surely, by the other lines, each label's first argument has that label above it."""
+    terms = [line.term for line in lines]
+    uses = Counter(label for term in terms for label in term.labels)
+    pairs = Counter(
+        (t.labels[node - 1], t.labels[node])
+        for t in terms
+        for node in range(1, len(t.labels))
+        if t.parents[node] == node - 1
+    )
+    sums = dict.fromkeys(labels, 0.0)
+    for (label, argument), count in pairs.items():
+        sums[label] += count * (count - 1) / uses[argument]
+    return np.array([sums[label] / uses[label] for label in labels])
