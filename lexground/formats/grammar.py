@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +35,9 @@ from lexground.statistical.grammar.rules import (
     subterms,
     term_of,
 )
+from lexground.statistical.grammar.translation import Translation
 
-FORMAT, VERSION = "lexground grammar", 2
+FORMAT, VERSION = "lexground grammar", 3
 
 _MARK = re.compile(rb'"format"\s*:\s*"' + FORMAT.encode() + b'"')
 _LARGEST_NUMBER = 10**12
@@ -54,7 +56,7 @@ _SHAPE: dict[str, Any] = {
     "lists": bool,
     "abridged": bool,
     "regular": bool,
-    "weights": (float,) * len(Calibration().weights),
+    "weights": (float,) * len(Calibration.usual(regular=True).weights),
     "precision": [float],
     "unordered": [str],
     "heads": [(str, str, bool, _CONSTANTS)],
@@ -64,6 +66,8 @@ _SHAPE: dict[str, Any] = {
     # Each term is a constant with its count. Each cue has its weight for some features.
     "terms": [(_CONSTANTS[0], int)],
     "cues": [(str, [(str, float)])],
+    # Each word has its count with some labels.
+    "translations": [(str, [(str, float)])],
     "examples": [(str, [int], str)],
     "sorts": [(str, str)],
     "shown": [[str]],
@@ -86,6 +90,7 @@ def write_grammar(path: PathLike, grammar: Grammar) -> None:
         "citations": ((*entry, count) for entry, count in counts.citations.items()),
         "terms": ((subterms(term)[0], count) for term, count in cues.terms.items()),
         "cues": ((cue, [*weights.items()]) for cue, weights in cues.weights.items()),
+        "translations": ((w, [*own.items()]) for w, own in cues.translation.counts.items()),
         "examples": ((rule, *example) for rule, example in grammar.examples.items()),
         "sorts": sorted(grammar.sorts.items()),
         "shown": sorted(grammar.shown),
@@ -122,7 +127,11 @@ def read_grammar(path: PathLike) -> Grammar:
         raise InputError(f"{name} is not a whole grammar in JSON: {error}; {remedy}") from error
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError(f"{name} is not a lexground grammar; {remedy}")
-    readers = {1: (grammar_v1.SHAPE, grammar_v1.migrated), VERSION: (_SHAPE, _grammar)}
+    readers = {
+        1: (grammar_v1.SHAPE, grammar_v1.migrated),
+        2: ({key: shape for key, shape in _SHAPE.items() if key != "translations"}, _migrated),
+        VERSION: (_SHAPE, _grammar),
+    }
     if not _fits(version := document.get("version"), int) or version not in readers:
         raise InputError(
             f"{name} is a grammar of version {version!r}, and this lexground reads up to version "
@@ -194,7 +203,8 @@ def _grammar(document: dict[str, Any]) -> Grammar:
         counts.links[Attachment(top, heads[parent], Part(Kind(kind), role), heads[child])] += count
     precision = next(iter(document["precision"]), None)
     terms = Counter({term_of(*_constants([row])): count for row, count in document["terms"]})
-    cues = Cues(terms, {cue: dict(weights) for cue, weights in document["cues"]})
+    weights, translations = ({k: dict(v) for k, v in document[x]} for x in ("cues", "translations"))
+    cues = Cues(terms, weights, Translation(translations))
     return Grammar(
         counts=counts,
         cues=None if document["regular"] else cues,
@@ -211,6 +221,14 @@ def _grammar(document: dict[str, Any]) -> Grammar:
     )
 
 
+def _migrated(document: dict[str, Any]) -> Grammar:
+    """Return a grammar of version 2, whose confidence weighed other signs unless it is regular."""
+    grammar = _grammar({**document, "translations": []})
+    return (
+        replace(grammar, calibration=Calibration.usual(regular=False)) if grammar.cues else grammar
+    )
+
+
 def _faults(grammar: Grammar) -> Iterator[str]:
     """Yield each way in which the tables disagree, so that parsing can rely on them."""
     counts = grammar.counts
@@ -221,6 +239,9 @@ def _faults(grammar: Grammar) -> Iterator[str]:
     for term, count in grammar.cues.terms.items() if grammar.cues else ():
         if not (count and all(term.labels) and all(map(_ROLE.fullmatch, term.roles[1:]))):
             yield "a term lacks a label, a role or its count"
+    translations = grammar.cues.translation.counts.values() if grammar.cues else ()
+    if any(count <= 0 for own in translations for count in own.values()):
+        yield "a count is not positive"
     if () in grammar.shown:
         yield "'shown' has an empty entry"
     if not 0 <= (grammar.calibration.precision or 0) <= 1:

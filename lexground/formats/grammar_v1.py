@@ -67,8 +67,6 @@ _MOST_PHRASES = 50
 # No line can be held out to show that a language is regular, so it must have had very few rules
 # that only one line used: at most so many, or this share of its lines.
 _FEW_RULES, _SHARE_OF_RULES = 10, 0.01
-# Nor can the confidence be fitted, so in a language that is not regular a lead counts in part.
-_CAUTIOUS = Calibration(tuple(0.75 * w if w > 0 else w for w in Calibration().weights))
 _KINDS = {
     "head": Kind.HEAD,
     "marker": Kind.MARKER,
@@ -137,7 +135,7 @@ def migrated(document: dict[str, Any]) -> Grammar:
     return Grammar(
         counts=counts,
         cues=cues,
-        calibration=Calibration() if regular else _CAUTIOUS,
+        calibration=Calibration.usual(regular=regular),
         examples=examples,
         sorts={category[z]: sort for z, sort in document["label_categories"] if z in category},
         shown=frozenset(map(_reworded, document["shown"])),

@@ -68,7 +68,9 @@ class Slot:
         ways = self._ways_down
         if usual := automaton.usual_wrappers.get(child.label):
             last = (way for way in ways if way[2][1].label != usual.head.label)
-            ways = list({w[1]: w for w in (*ways, *(self._down(way, usual) for way in last))}.values())
+            ways = list(
+                {w[1]: w for w in (*ways, *(self._down(way, usual) for way in last))}.values()
+            )
         for cost, wrappers, place in ways:
             if not wrappers or automaton.may_wrap(place[1].label, child):
                 total = cost + automaton.link(Attachment(*place, child)) - prior

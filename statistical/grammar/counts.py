@@ -17,24 +17,16 @@ class Counts:
     citations: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, derivations: Iterable[Derivation]) -> "Counts":
-        """Count derivations. Citations count as sentences if there is no other kind."""
-        counts, cited = cls(), []
+    def of(cls, derivations: Iterable[Derivation], *, cite: bool = True) -> "Counts":
+        """Count derivations. Without `cite`, a citation counts as a sentence."""
+        counts = cls()
         for derivation in derivations:
-            if _is_citation(derivation):
-                cited.append(derivation)
+            if cite and is_citation(derivation):
+                counts.citations[derivation.phrases[1].word, derivation.phrases[1].head.label] += 1
             else:
-                counts._add(derivation)
-        if counts.phrases:
-            counts.citations.update((d.phrases[1].word, d.phrases[1].head.label) for d in cited)
-        else:
-            for derivation in cited:
-                counts._add(derivation)
+                counts.phrases.update(derivation.phrases)
+                counts.links.update(derivation.links())
         return counts
-
-    def _add(self, derivation: Derivation) -> None:
-        self.phrases.update(derivation.phrases)
-        self.links.update(derivation.links())
 
     def without(self, other: "Counts") -> "Counts":
         return Counts(
@@ -62,7 +54,7 @@ class Counts:
         return heard
 
 
-def _is_citation(derivation: Derivation) -> bool:
+def is_citation(derivation: Derivation) -> bool:
     phrases = derivation.phrases
     alone = len(phrases) == 2 and len(phrases[0].parts) == len(phrases[1].parts) == 1
     return alone and not phrases[1].head.constants

@@ -18,6 +18,7 @@ from scipy.special import expit
 from lexground.formal.terms import Term
 from lexground.runtime.deadline import Deadline
 from lexground.statistical.grammar.lines import TrainingLine
+from lexground.statistical.grammar.translation import Translation, learn_translation
 
 _MOST_CUES, _MOST_FEATURES, _MOST_LINES = 2500, 300, 5000
 _STEPS, _RATE, _PENALTY = 40, 0.5, 0.3
@@ -34,11 +35,18 @@ class Cues:
 
     terms: Counter[Term] = field(default_factory=Counter)
     weights: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    translation: Translation = field(default_factory=Translation)
 
     def supports(self, words: Sequence[str], terms: Sequence[Term]) -> list[float]:
         """Return how much likelier the words make each term, as log odds."""
         shifts, columns = self._shifts(words).tolist(), self._columns
         return [sum(shifts[columns[f]] for f in _features(t) if f in columns) for t in terms]
+
+    def surprise(self, words: Sequence[str], term: Term) -> float:
+        """Return the cost, by the regressions, of the features that a term has and lacks."""
+        odds = self._shifts(words) + self._known[2]
+        odds[[self._columns[f] for f in _features(term) if f in self._columns]] *= -1
+        return float(np.logaddexp(0, odds).sum())
 
     def recalled(self, words: Sequence[str], most: int) -> list[Term]:
         """Return the terms of training that the regressions find likeliest for these words."""
@@ -89,7 +97,7 @@ def learn_cues(lines: Sequence[TrainingLine], deadline: Deadline) -> Cues:
         {names[at]: round(float(row[at]), 2) for at in np.flatnonzero(abs(row) > _LEAST_WEIGHT)}
         for row in weights
     )
-    return Cues(terms, dict(zip(cues, kept, strict=True)))
+    return Cues(terms, dict(zip(cues, kept, strict=True)), learn_translation(lines))
 
 
 def _log_odds(counts: _Floats, total: int) -> _Floats:

@@ -8,7 +8,7 @@ from lexground.runtime.deadline import Deadline
 from lexground.runtime.errors import InputError
 from lexground.statistical.grammar.audit import facts, sorts
 from lexground.statistical.grammar.confidence import calibrate
-from lexground.statistical.grammar.counts import Counts
+from lexground.statistical.grammar.counts import Counts, is_citation
 from lexground.statistical.grammar.grammar import Example, Grammar
 from lexground.statistical.grammar.learning import Learned, learn
 from lexground.statistical.grammar.lines import TrainingLine, has_lists, sentences_of, terms_of
@@ -33,7 +33,9 @@ def induce(train: Corpus, unordered: frozenset[str], deadline: Deadline) -> Gram
     learned = learn(lines, unordered, deadline)
     for number in {line.number for line in lines} - {entry.line.number for entry in learned}:
         set_aside[number] = "its term does not fit its words, by what the other lines show"
-    counts = Counts.of(entry.derivation for entry in deadline.checking(learned))
+    # A corpus of nothing but citations must learn its one rule from them.
+    cite = not all(is_citation(entry.derivation) for entry in learned)
+    counts = Counts.of((entry.derivation for entry in deadline.checking(learned)), cite=cite)
     abridged, sort_of = _is_abridged(learned), sorts(counts)
     kinds = {
         (entry.shape, *(sort_of.get(p.head.category) for p in entry.derivation.phrases)): entry

@@ -66,8 +66,8 @@ class Signs(NamedTuple):
     # What the markers are charged for leaving words unexplained.
     unexplained: float
     oddness: float
-    # The size of a term that training lacks, in a language that is not regular.
-    new_nodes: int
+    # The logarithm of one more than the term's surprise to the cues.
+    misfit: float
 
 
 class Parser:
@@ -120,9 +120,13 @@ class Parser:
                 for c in found
             ]
         terms = [candidate.term for candidate in found]
+        supports, costs = (
+            self._cues.supports(words, terms),
+            self._cues.translation.costs(words, terms),
+        )
         return [
-            self._selection.oddness(term) - _WEIGHT_OF_CUES * support
-            for term, support in zip(terms, self._cues.supports(words, terms), strict=True)
+            self._selection.oddness(term) - _WEIGHT_OF_CUES * support + cost
+            for term, support, cost in zip(terms, supports, costs, strict=True)
         ]
 
     def _distinct(self, whole: Item) -> list[Candidate]:
@@ -179,7 +183,7 @@ class Parser:
             new_rules=log(1 + self.precedents.new_rules(derivation)),
             unexplained=sum(map(self.inventory.words.charge, markers)),
             oddness=max(self._selection.oddness(term), 0),
-            new_nodes=len(term.labels) if self._cues and term not in self._cues.terms else 0,
+            misfit=log(1 + self._cues.surprise(words, term)) if self._cues else 0,
         )
 
 

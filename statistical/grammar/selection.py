@@ -8,7 +8,7 @@ from lexground.formal.terms import Term
 
 # An argument of no likeness to those that a slot has had is so many times rarer there.
 _RAREST = 20
-_WEIGHT_OF_LIKENESS, _WEIGHT_OF_GRANDPARENT = 2.3, 0.8
+_WEIGHT_OF_LIKENESS, _WEIGHT_OF_GRANDPARENT = 3.1, 1.1
 
 # A label and one of its roles. The root's slot is empty.
 _Slot = tuple[str, str]
