@@ -115,6 +115,10 @@ def without_collection() -> Iterator[None]:
     try:
         yield
     finally:
+        if enabled and not gc.get_freeze_count():
+            # This makes what is new old. Else the collector would at once walk it all, three times.
+            gc.freeze()
+            gc.unfreeze()
         if enabled:
             gc.enable()
 

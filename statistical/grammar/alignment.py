@@ -205,7 +205,7 @@ class _Pairs:
 
 
 def _foretold(lines: Sequence[TrainingLine], labels: Sequence[str]) -> _Floats:
-    """Return how surely, by the other lines, each label's first argument has that label above it."""
+    """Return how surely, by the other lines, each label's first argument has it for a head."""
     terms = [line.term for line in lines]
     uses = Counter(label for term in terms for label in term.labels)
     pairs = Counter(

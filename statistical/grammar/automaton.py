@@ -88,7 +88,7 @@ class Slot:
         while waiting and len(ways) < _MOST_CHAINS:
             ways.append(min(waiting, key=lambda way: way[0]))
             waiting.remove(ways[-1])
-            cost, wrappers, place = ways[-1]
+            _, wrappers, place = ways[-1]
             if len(wrappers) < _MOST_WRAPPERS_IN_A_ROW:
                 for entry in automaton.wrappers_under.get(
                     place[1].label if wrappers else place[1].category, ()
@@ -178,12 +178,7 @@ class State:
         automaton, found = self._automaton, None
         if self._marker:
             chance = self._marker * automaton.model.marker.chance((self.stage, self.last), word)
-            cost = (
-                -log(chance)
-                + automaton.inventory.words.charge(word)
-                - automaton.inventory.words.surprise(word)
-            )
-            if cost <= automaton.limit:
+            if (cost := automaton.marking(word) - log(chance)) <= automaton.limit:
                 found = cost, automaton.state(self.entry, self.stage, Part(Kind.MARKER, word))
         self.markers[word] = found
         return found
@@ -199,10 +194,14 @@ class Operator:
 
 
 class Starts(NamedTuple):
-    """The phrases that a word may head, and the operators that it may be, with their costs."""
+    """The phrases that a word may head, and the operators that it may be, with their costs.
+
+    It `joins` if it may be a marker or an operator in another's phrase.
+    """
 
     heads: list[tuple[float, State]]
     operators: list[tuple[float, Operator]]
+    joins: bool
 
 
 class Automaton:
@@ -233,6 +232,7 @@ class Automaton:
             if HEAD in parts
             for part in parts[: parts.index(HEAD)]
         )
+        self._markers = {p.name for parts in shapes for p in parts if p.kind is Kind.MARKER}
         self.has_operators = any(OPERATOR in parts for parts in shapes)
         self.repeated = {
             p.name
@@ -243,6 +243,7 @@ class Automaton:
         self._states: dict[tuple[LexicalItem, Progress, Part], State] = {}
         self._slots: dict[tuple[Head, Part], Slot] = {}
         self._links: dict[Attachment, float] = {}
+        self._markings: dict[str, float] = {}
         self._starts: dict[str, Starts] = {}
         self.sentences = [(entry.cost, self._first(entry)) for entry in inventory.sentences]
         silent = [(e.cost + inventory.prior(e.head), self._first(e)) for e in inventory.silent]
@@ -279,17 +280,29 @@ class Automaton:
 
     def starts(self, word: str) -> Starts:
         if (found := self._starts.get(word)) is None:
-            found = self._starts[word] = Starts([], [])
+            heads, operators = [], []
             usual = self.inventory.words.surprise(word)
             for entry in self.inventory.entries(word, usual + self.limit + _ALLOWANCE):
                 cost = entry.cost + self.inventory.prior(entry.head) - usual
                 if entry.scope:
-                    found.operators.append(
-                        (cost, Operator(entry, self.slot(entry.head, entry.frame[0])))
-                    )
+                    operators.append((cost, Operator(entry, self.slot(entry.head, entry.frame[0]))))
                 else:
-                    found.heads.append((cost, self._first(entry)))
+                    heads.append((cost, self._first(entry)))
+            joins = bool(operators) or self._may_mark(word.casefold())
+            found = self._starts[word] = Starts(heads, operators, joins)
         return found
+
+    def marking(self, word: str) -> float:
+        """Return what a word costs as a marker, beside the choices of its phrase."""
+        if (cost := self._markings.get(word)) is None:
+            words = self.inventory.words
+            cost = self._markings[word] = words.charge(word) - words.surprise(word)
+        return cost
+
+    def _may_mark(self, word: str) -> bool:
+        """A word that was never a marker is likeliest as one where nothing else is known."""
+        cost = self.marking(word) + self.model.marker.cost(None, word)
+        return word in self._markers or cost <= self.limit
 
     def _first(self, entry: LexicalItem) -> State:
         stage = Progress(entry.head, entry.frame, not entry.word, entry.frame, right=True)

@@ -109,7 +109,7 @@ class Chart:
 
     def _hear(self, end: int) -> None:
         """Let a word head a phrase, or join one that grows to the right."""
-        for start, key, item in self._growing[end - 1]:
+        for start, key, item in self._growing[end - 1] if self._starts[end - 1].joins else ():
             self._take_word(key, item, end - 1, start, 0)
         for first, child_key, child in self._finished[end - 1] if end in self._fillers else ():
             for start, key, item in self._growing[first]:
@@ -183,7 +183,8 @@ class Chart:
             if state.stop:
                 _add(whole, (state.entry.head, gap, store), item[0] + state.stop[0], None, item)
             if start:
-                self._take_word(key, item, start - 1, start - 1, 1)
+                if self._starts[start - 1].joins:
+                    self._take_word(key, item, start - 1, start - 1, 1)
                 if state.slots:
                     for first, child_key, child in self._finished[start]:
                         self._fill(key, item, child_key, child, first, 1)

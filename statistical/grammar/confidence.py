@@ -31,7 +31,7 @@ MOST_NEW_IF_REGULAR, _MOST_WRONG_IF_REGULAR = 0.06, 0.03
 # A rival that costs no more than this above the best reading shows a true ambiguity.
 _TIE = 1.5
 # For a constant and for each piece of `Signs`: its weight before any line is held out, and the
-# spread of that guess. First in a regular language, and then as is usual in those that people wrote.
+# spread of that guess. First for a regular language, and then for one that people wrote.
 _PRIORS = (
     ((0.0, 2.0), (1.3, 1.0)),
     ((0.6, 0.5), (0.27, 0.1)),

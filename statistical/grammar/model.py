@@ -296,7 +296,9 @@ def _chance_of_symbol(_: object, symbol: Symbol) -> float:
     return 0.03 if rare else 0.3
 
 
-def _marker_contexts(situation: tuple[Progress, Part]) -> tuple[Hashable, ...]:
+def _marker_contexts(situation: tuple[Progress, Part] | None) -> tuple[Hashable, ...]:
+    if situation is None:
+        return ((),)
     (head, frame, silent, remaining, right), spoken = situation
     last = HEAD if spoken.kind is Kind.HEAD else spoken
     side = (silent, right, remaining)

@@ -1,17 +1,20 @@
 """`parse`: learn a grammar from sentences with terms, and give new sentences their whole terms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Container, Iterable, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple
 
 from lexground.formal.corpus import Corpus
 from lexground.formal.sequences import normalise
 from lexground.formal.terms import Term
-from lexground.runtime.deadline import DEFAULT_TIMEOUT, Cause, Deadline, Undecided
+from lexground.runtime.deadline import DEFAULT_TIMEOUT, NEVER, Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
 from lexground.runtime.outline import Node, outline
 from lexground.runtime.result import HIDDEN, Result, Row
+from lexground.runtime.workers import Lost, attempted, cores, process_pool
 from lexground.solvers.system import without_collection
 from lexground.statistical.grammar.grammar import MAX_TOKENS, Grammar, Parsed, ParseStatus
 from lexground.statistical.grammar.induction import induce
@@ -19,6 +22,8 @@ from lexground.statistical.grammar.lines import has_lists, require_terms, senten
 from lexground.statistical.grammar.summary import Summary, summary
 
 MAX_TRAINING_TOKENS = 1000
+# Each worker builds a parser of its own, which costs a second and hundreds of megabytes.
+_TOKENS_WORTH_WORKERS, _MOST_WORKERS = 30_000, 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,7 +157,8 @@ def parse(
         cause = stop.cause
     items: list[ParsedItem] = []
     if test is not None:
-        items, cause = _items(grammar, test, deadline, cause)
+        items, stopped = _items(grammar, test, deadline)
+        cause = cause or stopped
     by_category = defaultdict(list)
     for item in items:
         if item.category:
@@ -183,11 +189,18 @@ def _learn(train: Corpus, unordered: frozenset[str], deadline: Deadline) -> Gram
     return induce(train, unordered, deadline)
 
 
+class _Question(NamedTuple):
+    """A test line. It is `scored` if the file gives it a term, even one that cannot be read."""
+
+    line: int
+    category: str | None
+    tokens: tuple[str, ...]
+    scored: bool
+    term: Term | None
+
+
 def _items(
-    grammar: Grammar | None,
-    test: Corpus,
-    deadline: Deadline,
-    cause: Cause | None,
+    grammar: Grammar | None, test: Corpus, deadline: Deadline
 ) -> tuple[list[ParsedItem], Cause | None]:
     """Parse the shortest sentences first, so that a hard one starves no other."""
     spellings: dict[str, str] = {}
@@ -196,31 +209,61 @@ def _items(
         expected.extend(deadline.checking(terms_of(test, spellings)))
     if grammar and test.forms:
         grammar = grammar.writing(spellings, lists=has_lists(test))
-    sentences = sentences_of(test)
-    numbers, items = test.lines.tolist(), {}
-    for row in sorted(range(len(test)), key=lambda row: len(sentences[row])):
-        found = grammar.parse_tokens(sentences[row], deadline) if grammar else Parsed("undecided")
-        cause = cause or found.cause
-        correct = None
-        if test.forms and test.forms[row].strip():
-            tree = expected[row] if row < len(expected) else None
-            correct = False
-            if grammar and found.readings and tree and tree.is_whole:
-                correct = found.readings[0].tree.same_as(tree, grammar.unordered)
-        items[row] = ParsedItem(
-            line=numbers[row],
-            status=found.status,
-            term=found.term,
-            confidence=found.confidence,
-            correct=correct,
-            needs=found.needs,
-            alternatives=found.terms[1:],
-            unseen=found.unseen,
-            stuck=found.stuck,
-            category=(test.categories and test.categories[row]) or None,
-            sentence=" ".join(sentences[row]),
+    questions = [
+        _Question(
+            line,
+            (test.categories and test.categories[row]) or None,
+            tokens,
+            bool(test.forms and test.forms[row].strip()),
+            expected[row] if row < len(expected) else None,
         )
-    return [items[row] for row in range(len(test))], cause
+        for row, (line, tokens) in enumerate(
+            zip(test.lines.tolist(), sentences_of(test), strict=True)
+        )
+    ]
+    rows = sorted(range(len(test)), key=lambda row: len(questions[row].tokens))
+    large = grammar and test.A.sum() > _TOKENS_WORTH_WORKERS
+    workers = min(cores(), _MOST_WORKERS) if large else 1
+    shares = [[questions[row] for row in rows[at::workers]] for at in range(workers)]
+    answers: dict[int, _Answer] = {}
+    with process_pool(workers) if workers > 1 else nullcontext() as pool:
+        for at, found in attempted(partial(_answers, grammar, deadline), shares, pool, NEVER):
+            if isinstance(found, Lost):
+                found = [_answer(q, Parsed("undecided", cause=found.cause), ()) for q in shares[at]]
+            answers.update(zip(rows[at::workers], found, strict=True))
+    cause = next(filter(None, (answers[row][1] for row in rows)), None)
+    return [answers[row][0] for row in range(len(test))], cause
+
+
+_Answer = tuple[ParsedItem, Cause | None]
+
+
+@without_collection()
+def _answers(grammar: Grammar | None, deadline: Deadline, share: list[_Question]) -> list[_Answer]:
+    if grammar is None:
+        return [_answer(question, Parsed("undecided"), ()) for question in share]
+    return [_answer(q, grammar.parse_tokens(q.tokens, deadline), grammar.unordered) for q in share]
+
+
+def _answer(question: _Question, found: Parsed, unordered: Container[str]) -> _Answer:
+    line, category, tokens, scored, term = question
+    right = False
+    if found.readings and term and term.is_whole:
+        right = found.readings[0].tree.same_as(term, unordered)
+    item = ParsedItem(
+        line=line,
+        status=found.status,
+        term=found.term,
+        confidence=found.confidence,
+        correct=right if scored else None,
+        needs=found.needs,
+        alternatives=found.terms[1:],
+        unseen=found.unseen,
+        stuck=found.stuck,
+        category=category,
+        sentence=" ".join(tokens),
+    )
+    return item, found.cause
 
 
 def _outcomes(items: Sequence[ParsedItem]) -> Outcomes:
