@@ -243,6 +243,7 @@ class Automaton:
         self._states: dict[tuple[LexicalItem, Progress, Part], State] = {}
         self._slots: dict[tuple[Head, Part], Slot] = {}
         self._links: dict[Attachment, float] = {}
+        self._heads_before: dict[tuple[str, str], list[tuple[float, State]]] = {}
         self._markings: dict[str, float] = {}
         self._starts: dict[str, Starts] = {}
         self.sentences = [(entry.cost, self._first(entry)) for entry in inventory.sentences]
@@ -290,6 +291,18 @@ class Automaton:
                     heads.append((cost, self._first(entry)))
             joins = bool(operators) or self._may_mark(word.casefold())
             found = self._starts[word] = Starts(heads, operators, joins)
+        return found
+
+    def heads_before(self, word: str, following: str) -> list[tuple[float, State]]:
+        """Return a word's phrases that can go on, if only the `following` word may be a marker."""
+        if (found := self._heads_before.get((word, following))) is None:
+            found = self._heads_before[word, following] = [
+                (cost, state)
+                for cost, state in self.starts(word).heads
+                if state.stop
+                or state.slots
+                or (following and (state.operator or state.marker(following)))
+            ]
         return found
 
     def marking(self, word: str) -> float:

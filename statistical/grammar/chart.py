@@ -66,6 +66,13 @@ class Chart:
             for at, starts in enumerate(self._starts if automaton.movers else ())
             if starts.heads and starts.heads[0][1].entry.head.label in automaton.movers
         }
+        # Most frames of a word need a certain marker next, unless a later filler inverts it.
+        nexts = [w if s.joins else "" for w, s in zip(self._markers, self._starts, strict=True)]
+        inverted = max(self._fillers, default=0)
+        self._heads = [
+            self._starts[at].heads if at < inverted else automaton.heads_before(word, following)
+            for at, (word, following) in enumerate(zip(words, [*nexts[1:], ""], strict=True))
+        ]
         # By the position at which they end: whole phrases, and those that await a slot.
         self._finished: list[list[tuple[int, Any, Item]]] = [[] for _ in range(len(words) + 1)]
         self._waiting: list[list[tuple[int, Any, Item]]] = [[] for _ in range(len(words) + 1)]
@@ -115,7 +122,7 @@ class Chart:
             for start, key, item in self._growing[first]:
                 self._invert(key, item, end - 1, child_key, child, start, 0)
         right = self._cell(end - 1)[0]
-        for cost, state in self._starts[end - 1].heads:
+        for cost, state in self._heads[end - 1]:
             right[state, "", ()] = [cost, state.entry, None, None, None]
 
     def _take_word(self, key: Any, item: Item, at: int, start: int, side: int) -> None:
