@@ -32,7 +32,7 @@ _INVERSION = 3.0
 _BEAM = 9.0
 # How far an item may lag behind the best pieces that cover its words, beyond the limit. Those
 # pieces have not paid for being joined, so a longer item may lag more.
-_LAG, _LAG_PER_TOKEN = 3.0, 0.3
+_LAG, _LAG_PER_TOKEN = 6.0, 0.7
 _cost = itemgetter(0)
 
 

@@ -28,7 +28,7 @@ class _Trust:
 
 
 class _Row:
-    """What was chosen in one context. The `chain` of a situation ends with its own row."""
+    """What was chosen in one context. The `chain` of a situation holds its broader rows."""
 
     __slots__ = ("chain", "counts", "level", "total", "trust")
 

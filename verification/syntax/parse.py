@@ -1,8 +1,9 @@
 """`parse`: learn a grammar from sentences with terms, and give new sentences their whole terms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Container, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import NamedTuple
@@ -23,7 +24,7 @@ from lexground.statistical.grammar.summary import Summary, summary
 
 MAX_TRAINING_TOKENS = 1000
 # Each worker builds a parser of its own, which costs a second and hundreds of megabytes.
-_TOKENS_WORTH_WORKERS, _MOST_WORKERS = 30_000, 2
+_TOKENS_WORTH_WORKERS, _WORKERS = 30_000, 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,17 +149,15 @@ def parse(
     if test is not None:
         require_terms(test, "parse", MAX_TOKENS)
     grammar, cause = None, None
-    try:
-        if isinstance(train, Grammar):
-            grammar = replace(train, unordered=labels | train.unordered) if labels else train
-        else:
-            grammar = _learn(train, labels, deadline)
-    except Undecided as stop:
-        cause = stop.cause
     items: list[ParsedItem] = []
-    if test is not None:
-        items, stopped = _items(grammar, test, deadline)
-        cause = cause or stopped
+    with _pool_for(test) as pool:
+        try:
+            grammar = _grammar(train, labels, deadline)
+        except Undecided as stop:
+            cause = stop.cause
+        if test is not None:
+            items, stopped = _items(grammar, test, pool, deadline)
+            cause = cause or stopped
     by_category = defaultdict(list)
     for item in items:
         if item.category:
@@ -179,7 +178,21 @@ def parse(
     )
 
 
-def _learn(train: Corpus, unordered: frozenset[str], deadline: Deadline) -> Grammar:
+@contextmanager
+def _pool_for(test: Corpus | None) -> Iterator[Executor | None]:
+    """Yield workers if the test is long. They start at once, while the grammar is learned."""
+    if test is None or test.A.sum() <= _TOKENS_WORTH_WORKERS or cores() < _WORKERS:
+        yield None
+        return
+    with process_pool(_WORKERS) as pool:
+        for _ in range(_WORKERS):
+            pool.submit(_answers, None, NEVER, [])
+        yield pool
+
+
+def _grammar(train: Corpus | Grammar, unordered: frozenset[str], deadline: Deadline) -> Grammar:
+    if isinstance(train, Grammar):
+        return replace(train, unordered=unordered | train.unordered) if unordered else train
     train.require_meanings("parse", certain=True)
     require_terms(train, "parse", MAX_TRAINING_TOKENS)
     if train.ignored:
@@ -200,7 +213,7 @@ class _Question(NamedTuple):
 
 
 def _items(
-    grammar: Grammar | None, test: Corpus, deadline: Deadline
+    grammar: Grammar | None, test: Corpus, pool: Executor | None, deadline: Deadline
 ) -> tuple[list[ParsedItem], Cause | None]:
     """Parse the shortest sentences first, so that a hard one starves no other."""
     spellings: dict[str, str] = {}
@@ -222,15 +235,13 @@ def _items(
         )
     ]
     rows = sorted(range(len(test)), key=lambda row: len(questions[row].tokens))
-    large = grammar and test.A.sum() > _TOKENS_WORTH_WORKERS
-    workers = min(cores(), _MOST_WORKERS) if large else 1
+    workers = _WORKERS if pool else 1
     shares = [[questions[row] for row in rows[at::workers]] for at in range(workers)]
     answers: dict[int, _Answer] = {}
-    with process_pool(workers) if workers > 1 else nullcontext() as pool:
-        for at, found in attempted(partial(_answers, grammar, deadline), shares, pool, NEVER):
-            if isinstance(found, Lost):
-                found = [_answer(q, Parsed("undecided", cause=found.cause), ()) for q in shares[at]]
-            answers.update(zip(rows[at::workers], found, strict=True))
+    for at, found in attempted(partial(_answers, grammar, deadline), shares, pool, NEVER):
+        if isinstance(found, Lost):
+            found = [_answer(q, Parsed("undecided", cause=found.cause), ()) for q in shares[at]]
+        answers.update(zip(rows[at::workers], found, strict=True))
     cause = next(filter(None, (answers[row][1] for row in rows)), None)
     return [answers[row][0] for row in range(len(test))], cause
 
