@@ -1,6 +1,8 @@
 """The command line: choose a command, run it, print its answer."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import json
 import os
@@ -51,6 +53,9 @@ COMMANDS = {name: summary for commands in TASKS.values() for name, summary in co
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit code."""
+    if argv is None:
+        # Else Python would end by walking every object for cycles, which can take over a second.
+        atexit.register(gc.freeze)
     try:
         words = sys.argv[1:] if argv is None else argv
         arguments = _parse(words)
