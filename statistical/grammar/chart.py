@@ -7,7 +7,6 @@ cost by their frequency alone.
 """
 
 from collections.abc import Hashable, Sequence
-from operator import itemgetter
 from typing import Any
 
 from lexground.runtime.deadline import Cause, Deadline, Undecided
@@ -33,7 +32,6 @@ _BEAM = 9.0
 # How far an item may lag behind the best pieces that cover its words, beyond the limit. Those
 # pieces have not paid for being joined, so a longer item may lag more.
 _LAG, _LAG_PER_TOKEN = 6.0, 0.7
-_cost = itemgetter(0)
 
 
 def _add(
@@ -53,12 +51,19 @@ def _add(
         item[4] = cost, step, before, child, item[4]
 
 
+def _add_gaps(items: Items) -> None:
+    for (state, gap, store), item in list(items.items()):
+        if not gap:
+            for cost, part, after in state.gaps:
+                _add(items, (after, part.name, store), item[0] + cost, part, item)
+
+
 class Chart:
     """The items of one sentence. `whole` is that of the sentence itself, if it has one."""
 
     def __init__(self, automaton: Automaton, words: Sequence[str], deadline: Deadline) -> None:
         self._automaton = automaton
-        self._beam = max(_BEAM, automaton.limit)
+        self._beam, self._lag = int(max(_BEAM, automaton.limit)), automaton.limit + _LAG
         self._markers = [word.casefold() for word in words]
         self._starts = [automaton.starts(word) for word in words]
         self._fillers = {
@@ -90,8 +95,8 @@ class Chart:
         for end in range(1, len(words) + 1):
             self._prefixes.append(self._prefixes[-1])
             self._hear(end)
+            deadline.check()
             while self._cells:
-                deadline.check()
                 self._close(max(self._cells), end)
                 if self._fills > _MOST_FILLS or automaton.size > states + MOST_STATES:
                     raise Undecided(Cause.EFFORT.advice, Cause.EFFORT)
@@ -151,32 +156,26 @@ class Chart:
 
     def _best(self, items: Items, start: int, end: int) -> list[tuple[Any, Item]]:
         """Return the items that are near the best of their span, and of all that end with it."""
-        if not items:
-            return []
-        least = min(map(_cost, items.values()))
-        prefixes = self._prefixes
-        prefixes[end] = min(prefixes[end], prefixes[start] + least)
-        lag = self._automaton.limit + _LAG + _LAG_PER_TOKEN * (end - start)
-        bound = min(least + self._beam, prefixes[end] - prefixes[start] + lag)
-        found = [pair for pair in items.items() if pair[1][0] <= bound]
-        if len(found) > self._beam:
-            found = sorted(found, key=lambda pair: pair[1][0])[: int(self._beam)]
+        found, prefixes = list(items.items()), self._prefixes
+        if len(found) > 1:
+            found.sort(key=lambda pair: pair[1][0])
+            del found[self._beam :]
+        least, covered = found[0][1][0], prefixes[end] - prefixes[start]
+        if least < covered:
+            prefixes[end], covered = prefixes[start] + least, least
+        bound = min(least + self._beam, covered + self._lag + _LAG_PER_TOKEN * (end - start))
+        while found and found[-1][1][0] > bound:
+            found.pop()
         return found
-
-    def _with_gaps(self, items: Items, start: int) -> Items:
-        if start >= self._first_binder:
-            for (state, gap, store), item in list(items.items()):
-                if not gap:
-                    for cost, part, after in state.gaps:
-                        _add(items, (after, part.name, store), item[0] + cost, part, item)
-        return items
 
     def _close(self, start: int, end: int) -> None:
         """Finish the items of one span. The sentence's own have the start -1."""
         right, left, whole = self._cells.pop(start)
-        right = self._with_gaps(right, start)
+        if right and start >= self._first_binder:
+            _add_gaps(right)
         # Nothing has yet borne out the frames of a new word, or of the sentence, so all are kept.
-        for key, item in right.items() if start in (-1, end - 1) else self._best(right, start, end):
+        keep_all = start in (-1, end - 1) or not right
+        for key, item in right.items() if keep_all else self._best(right, start, end):
             state, gap, store = key
             self._wait((start, key, item), end)
             if state.stop and start >= 0:
@@ -185,7 +184,9 @@ class Chart:
                     _add(left, (after, gap, store), item[0] + cost, None, item)
                 else:
                     _add(whole, (state.entry.head, gap, store), item[0] + cost, None, item)
-        for key, item in self._best(self._with_gaps(left, start), start, end) if left else ():
+        if left and start >= self._first_binder:
+            _add_gaps(left)
+        for key, item in self._best(left, start, end) if left else ():
             state, gap, store = key
             if state.stop:
                 _add(whole, (state.entry.head, gap, store), item[0] + state.stop[0], None, item)
