@@ -28,8 +28,6 @@ _FEWEST_TO_MEASURE = 10
 # A language is regular if at most these shares of its lines have a rule of their own, and are
 # misread by the grammar alone.
 MOST_NEW_IF_REGULAR, _MOST_WRONG_IF_REGULAR = 0.06, 0.03
-# A rival that costs no more than this above the best reading shows a true ambiguity.
-_TIE = 1.5
 # For a constant and for each piece of `Signs`: its weight before any line is held out, and the
 # spread of that guess. First for a regular language, and then for one that people wrote.
 _PRIORS = (
@@ -45,6 +43,9 @@ _PRIORS = (
 )
 # A lead never counts against a reading, and nothing else counts for it.
 _BOUNDS = ((None, None), (0.0, None), (0.0, None), *6 * [(None, 0.0)])
+
+# The evidence for a line's best reading, and whether that is right.
+_Outcome = tuple[Signs, bool]
 
 
 class Calibration(NamedTuple):
@@ -108,23 +109,15 @@ def calibrate(
     return _fitted(found, regular=False), cues_without([])
 
 
-class _Outcome(NamedTuple):
-    """The evidence for a line's best reading, and whether that or a close rival is right."""
-
-    signs: Signs
-    right: bool
-    listed: bool
-
-
 def _reads(outcomes: Iterable[_Outcome], size: int) -> bool:
-    """Say whether few lines are misread. A grammar is not to blame for a true ambiguity."""
-    wrong = (not (outcome.listed or outcome.signs.unseen) for outcome in outcomes)
+    """Say whether few lines are misread, apart from those with a new word."""
+    wrong = (not (right or signs.unseen) for signs, right in outcomes)
     return not any(total > _MOST_WRONG_IF_REGULAR * size for total in accumulate(wrong))
 
 
 def _fitted(outcomes: list[_Outcome], *, regular: bool) -> Calibration:
     calibration = Calibration(_weights(outcomes, regular))
-    sure = [r for e, r, _ in outcomes if not e.unseen and calibration.confidence(e) >= SURE]
+    sure = [r for e, r in outcomes if not e.unseen and calibration.confidence(e) >= SURE]
     if len(sure) < _FEWEST_TO_MEASURE:
         return calibration
     return calibration._replace(precision=sum(sure) / len(sure))
@@ -142,9 +135,8 @@ def _outcomes(
                 raise
             found = []
         if found:
-            close = [c for c in found if c.cost <= found[0].cost + _TIE]
-            right = [as_written(c.term).same_as(as_written(term), unordered) for c in close]
-            yield _Outcome(parser.evidence(tokens, found), right[0], any(right))
+            right = as_written(found[0].term).same_as(as_written(term), unordered)
+            yield parser.evidence(tokens, found), right
 
 
 def _weights(outcomes: list[_Outcome], regular: bool) -> tuple[float, ...]:
@@ -152,8 +144,8 @@ def _weights(outcomes: list[_Outcome], regular: bool) -> tuple[float, ...]:
     from scipy.optimize import minimize
 
     usual, spreads = np.array([prior[not regular] for prior in _PRIORS]).T
-    x = np.array([(1, *outcome.signs) for outcome in outcomes]).reshape(-1, len(_PRIORS))
-    x *= np.array([1 if outcome.right else -1 for outcome in outcomes])[:, None]
+    x = np.array([(1, *signs) for signs, _ in outcomes]).reshape(-1, len(_PRIORS))
+    x *= np.array([1 if right else -1 for _, right in outcomes])[:, None]
 
     def loss(weights: NDArray[np.float64]) -> float:
         surprise = ((weights - usual) / spreads) ** 2 / 2

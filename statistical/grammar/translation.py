@@ -9,8 +9,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import log
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lexground.formal.terms import Term
 from lexground.statistical.grammar.lines import TrainingLine
@@ -21,6 +23,8 @@ _ROUNDS = 6
 _SPARE = 0.3
 _LEAST_COUNT = 0.01
 _LEAST_CHANCE_OF_A_WORD, _LEAST_CHANCE_OF_A_LABEL, _CHANCE_IF_ALIKE = 1e-4, 1e-3, 0.5
+# A label with this chance costs nothing. Else a term would lose only for having more labels.
+_AMPLE_CHANCE = 0.3
 _WEIGHT_OF_WORDS, _WEIGHT_OF_LABELS = 0.8, 0.5
 
 
@@ -52,7 +56,7 @@ class Translation:
             + (_CHANCE_IF_ALIKE if likeness(word, label) else 0)
             for word in words
         )
-        return -log(_LEAST_CHANCE_OF_A_LABEL + chance)
+        return -log(min((_LEAST_CHANCE_OF_A_LABEL + chance) / _AMPLE_CHANCE, 1))
 
     @cached_property
     def _by_word(self) -> dict[str, float]:
@@ -77,7 +81,8 @@ def learn_translation(lines: Sequence[TrainingLine]) -> Translation:
     )
     token = np.arange(len(tokens)).repeat([len(own) for _, own in tokens])
     label = np.fromiter((labels.setdefault(z, len(labels)) for _, z in entries), int)
-    counts = chances = np.ones(len(entries))
+    counts: NDArray[Any] = np.zeros(len(entries))
+    chances = np.ones(len(entries))
     for _ in range(_ROUNDS):
         shares = chances[entry]
         counts = np.bincount(entry, shares / np.bincount(token, shares)[token])

@@ -17,6 +17,7 @@ from lexground.statistical.grammar.lines import TrainingLine, sentences_of, term
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TRAIN, TEST = EXAMPLES / "grammar-train.tsv", EXAMPLES / "grammar-test.tsv"
 VERSION_1 = Path(__file__).with_name("grammar-version-1.json")
+VERSION_2 = Path(__file__).with_name("grammar-version-2.json")
 
 
 def test_a_stored_grammar_stands_in_for_its_corpus(cli):
@@ -35,10 +36,16 @@ def test_version_1_opens():
     assert items[0].needs == ()
 
 
+def test_version_2_opens():
+    grammar = lexground.read_grammar(VERSION_2)
+    assert grammar.cues.weights
+    assert grammar.parse("cat sings ?").term == "Q ( sing ( cat ) )"
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda text: text.replace('"version": 1', '"version": 3'), "version 3"),
+        (lambda text: text.replace('"version": 1', '"version": 4'), "version 4"),
         (lambda text: text[: len(text) // 2], "not a whole grammar"),
         (lambda text: text.replace('"uses"', '"used"'), "'uses' is missing"),
         (lambda text: text.replace('"marker"', '"mark"'), "damaged"),
@@ -61,13 +68,14 @@ def test_cues_are_stored_whole(tmp_path):
     grammar = with_cues(lexground.parse(TRAIN).grammar)
     lexground.write_grammar(tmp_path / "grammar.json", grammar)
     assert grammar.cues.weights
+    assert grammar.cues.translation.counts
     assert lexground.read_grammar(tmp_path / "grammar.json") == grammar
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 3])
 def test_any_change_to_a_grammar_is_refused_or_harmless(tmp_path, version):
-    lexground.write_grammar(tmp_path / "2.json", with_cues(lexground.parse(TRAIN).grammar))
-    stored = (VERSION_1 if version == 1 else tmp_path / "2.json").read_text()
+    lexground.write_grammar(tmp_path / "3.json", with_cues(lexground.parse(TRAIN).grammar))
+    stored = (VERSION_1 if version == 1 else tmp_path / "3.json").read_text()
     rng, test, outcomes = Random(0), lexground.read(TEST), set()
     values = [
         None,

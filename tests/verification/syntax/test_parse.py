@@ -11,6 +11,7 @@ from lexground import InputError
 from lexground.formal.notations import read_term
 from lexground.statistical.grammar import chart
 from lexground.statistical.grammar.confidence import SURE
+from lexground.verification.syntax import parse as command
 from tests.verification.syntax.languages import ORDERS, Language
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -343,3 +344,32 @@ def test_a_part_of_slog_gives_every_held_out_structure(corpus, slog):
             assert "phrase in a new slot" in kinds(item)
     for sentence, form in TRICKY.items():
         assert grammar.parse(sentence).readings[0].tree.same_as(read_term(form))
+
+
+def entities():
+    """Return questions about names with a silent kind. Only rivers always take `the`."""
+    kinds = {"river": ["rhine", "elbe", "oder"], "town": ["bonn", "kiel", "ulm", "jena", "gera"]}
+    rng = Random(0)
+    for _ in range(120):
+        word, kind = rng.choice(["size", "age", "name"]), rng.choice(["river", "town", "town"])
+        name, marker = rng.choice(kinds[kind]), kind == "river" or rng.random() < 0.3
+        yield f"{word} {'the ' * marker}{name}", f"{word.upper()}({kind}({name}))"
+
+
+def test_a_label_that_its_argument_foretells_takes_no_word(corpus):
+    grammar = lexground.parse(corpus(entities())).grammar
+    assert {label for _, label in grammar.counts.entries()}.isdisjoint({"river", "town"})
+
+
+def test_workers_give_the_same_items(grammar, monkeypatch):
+    alone = lexground.parse(grammar, TEST).items
+    monkeypatch.setattr(command, "_TOKENS_WORTH_WORKERS", 0)
+    monkeypatch.setattr(command, "cores", lambda: 2)
+    assert lexground.parse(grammar, TEST).items == alone
+
+
+def test_a_held_out_line_that_is_too_hard_does_not_cost_the_grammar(monkeypatch):
+    monkeypatch.setattr(chart, "_MOST_FILLS", 0)
+    result = lexground.parse(TRAIN, TEST)
+    assert result.grammar
+    assert (result.tally.undecided, result.cause) == (result.tally.total, "effort")
