@@ -36,6 +36,8 @@ class Translation:
 
     def costs(self, tokens: Sequence[str], terms: Sequence[Term]) -> list[float]:
         """Return what each term costs for words that no label brings, and for the converse."""
+        if not self.counts:
+            return [0.0] * len(terms)
         words = Counter(token.casefold() for token in tokens)
         labels = {label for term in terms for label in term.labels}
         unheard = {label: self._unheard(label, words) for label in labels}

@@ -9,8 +9,12 @@ import lexground
 from benchmarks.structures import Structures
 from lexground import InputError
 from lexground.formal.notations import read_term
+from lexground.runtime.deadline import NEVER
 from lexground.statistical.grammar import chart
 from lexground.statistical.grammar.confidence import SURE
+from lexground.statistical.grammar.counts import Counts
+from lexground.statistical.grammar.learning import learn
+from lexground.statistical.grammar.lines import TrainingLine, sentences_of, terms_of
 from lexground.verification.syntax import parse as command
 from tests.verification.syntax.languages import ORDERS, Language
 
@@ -346,19 +350,13 @@ def test_a_part_of_slog_gives_every_held_out_structure(corpus, slog):
         assert grammar.parse(sentence).readings[0].tree.same_as(read_term(form))
 
 
-def entities():
-    """Return questions about names with a silent kind. Only rivers always take `the`."""
-    kinds = {"river": ["rhine", "elbe", "oder"], "town": ["bonn", "kiel", "ulm", "jena", "gera"]}
-    rng = Random(0)
-    for _ in range(120):
-        word, kind = rng.choice(["size", "age", "name"]), rng.choice(["river", "town", "town"])
-        name, marker = rng.choice(kinds[kind]), kind == "river" or rng.random() < 0.3
-        yield f"{word} {'the ' * marker}{name}", f"{word.upper()}({kind}({name}))"
-
-
-def test_a_label_that_its_argument_foretells_takes_no_word(corpus):
-    grammar = lexground.parse(corpus(entities())).grammar
-    assert {label for _, label in grammar.counts.entries()}.isdisjoint({"river", "town"})
+def test_a_label_that_its_argument_foretells_takes_no_function_word(shared):
+    train = lexground.read(shared / "geoquery/splits/de-question.train.tsv", format="terms")
+    rows = zip(train.lines.tolist(), sentences_of(train), terms_of(train, {}), strict=True)
+    learned = learn([line for row in rows if not (line := TrainingLine(*row)).flaw()], (), NEVER)
+    entries = Counts.of(entry.derivation for entry in learned).entries()
+    assert ("fluss", "river") in entries
+    assert entries.isdisjoint({("durch", "riverid"), ("den", "countryid")})
 
 
 def test_workers_give_the_same_items(grammar, monkeypatch):
