@@ -4,12 +4,11 @@ States are built when first reached. A step is kept if it costs at most `limit` 
 or its head would cost anywhere, so a narrow limit leaves little to search.
 """
 
-from collections import Counter, defaultdict
 from functools import cached_property
 from math import log
 from typing import NamedTuple
 
-from lexground.statistical.grammar.counts import Counts
+from lexground.statistical.grammar.habits import Habits
 from lexground.statistical.grammar.inventory import Inventory, LexicalItem
 from lexground.statistical.grammar.model import (
     ANYWHERE,
@@ -22,7 +21,6 @@ from lexground.statistical.grammar.model import (
 )
 from lexground.statistical.grammar.rules import (
     FILLER_ROLE,
-    HEAD,
     OPERATOR,
     Attachment,
     Head,
@@ -66,15 +64,16 @@ class Slot:
         automaton = self._automaton
         prior, found = automaton.inventory.prior(child), []
         ways = self._ways_down
-        if usual := automaton.usual_wrappers.get(child.label):
+        # The likeliest ways down are blind to the child, whose own wrapper may be none of theirs.
+        if usual := automaton.habits.usual_wrappers.get(child.label):
             last = (way for way in ways if way[2][1].label != usual.head.label)
             ways = list(
                 {w[1]: w for w in (*ways, *(self._down(way, usual) for way in last))}.values()
             )
         for cost, wrappers, place in ways:
-            if not wrappers or automaton.may_wrap(place[1].label, child):
+            if not wrappers or automaton.habits.may_wrap(place[1].label, child):
                 total = cost + automaton.link(Attachment(*place, child)) - prior
-                known = (place[2].name, child.category) in automaton.fillers
+                known = (place[2].name, child.category) in automaton.habits.fillers
                 if total <= automaton.limit + (_ALLOWANCE if known else 0):
                     found.append(Descent(total, wrappers))
         self.chains[child] = sorted(found)[:_MOST_CHAINS_KEPT]
@@ -90,7 +89,7 @@ class Slot:
             waiting.remove(ways[-1])
             _, wrappers, place = ways[-1]
             if len(wrappers) < _MOST_WRAPPERS_IN_A_ROW:
-                for entry in automaton.wrappers_under.get(
+                for entry in automaton.habits.wrappers_under.get(
                     place[1].label if wrappers else place[1].category, ()
                 ):
                     if (way := self._down(ways[-1], entry))[0] <= automaton.limit:
@@ -141,13 +140,13 @@ class State:
         self.slots: list[tuple[float, Slot, State]] = []
         self.gaps: list[tuple[float, Part, State]] = []
         for part in stage.remaining:
-            for more in (False, True) if part.name in automaton.repeated else (False,):
+            for more in (False, True) if part.name in automaton.habits.repeated else (False,):
                 if (cost := model.symbol.cost(situation, Turn(part, more))) > limit:
                     continue
                 remaining = tuple(slot for slot in stage.remaining if more or slot != part)
                 after = automaton.state(entry, stage._replace(remaining=remaining), part)
                 self.slots.append((cost, automaton.slot(entry.head, part), after))
-                if automaton.has_gaps and entry.word and part.kind is Kind.ARGUMENT:
+                if automaton.habits.has_gaps and entry.word and part.kind is Kind.ARGUMENT:
                     cost += model.gap_cost(part.name, right=stage.right)
                     self.gaps.append((cost, Part(Kind.GAP, part.name), after))
         # A silent head speaks only between its slots.
@@ -160,7 +159,7 @@ class State:
         self.operator: tuple[float, State] | None = None
         if (
             inside
-            and automaton.has_operators
+            and automaton.habits.has_operators
             and (cost := model.symbol.cost(situation, OPERATOR)) <= limit
         ):
             self.operator = cost, automaton.state(entry, stage, OPERATOR)
@@ -208,38 +207,9 @@ class Automaton:
     """The states of a grammar within one `limit`."""
 
     def __init__(
-        self, counts: Counts, model: DerivationModel, inventory: Inventory, limit: float
+        self, model: DerivationModel, inventory: Inventory, habits: Habits, limit: float
     ) -> None:
-        self.model, self.inventory, self.limit = model, inventory, limit
-        self._wrapped: dict[str, set[str]] = defaultdict(set)
-        for link in counts.links:
-            if link.above:
-                self._wrapped[link.parent.label].add(link.child.category)
-        self.fillers = {(link.slot.name, link.child.category) for link in counts.links}
-        self.movers = {link.child.label for link in counts.links if link.slot.name == FILLER_ROLE}
-        # By the category of a head with a word, and by the label of a wrapper.
-        under = {(x.parent.label if x.above else x.parent.category, x.child) for x in counts.links}
-        self.wrappers_under = {
-            parent: [entry for entry in inventory.wrappers if (parent, entry.head) in under]
-            for parent in {parent for parent, _ in under}
-        }
-        self.usual_wrappers = _usual_wrappers(counts, inventory)
-        shapes = {phrase.parts for phrase in counts.phrases}
-        self.has_gaps = any(part.kind is Kind.GAP for parts in shapes for part in parts)
-        self.binds_leftwards = any(
-            part.kind is Kind.BINDER
-            for parts in shapes
-            if HEAD in parts
-            for part in parts[: parts.index(HEAD)]
-        )
-        self._markers = {p.name for parts in shapes for p in parts if p.kind is Kind.MARKER}
-        self.has_operators = any(OPERATOR in parts for parts in shapes)
-        self.repeated = {
-            p.name
-            for parts in shapes
-            for p in parts
-            if p.kind is not Kind.MARKER and parts.count(p) > 1
-        }
+        self.model, self.inventory, self.habits, self.limit = model, inventory, habits, limit
         self._states: dict[tuple[LexicalItem, Progress, Part], State] = {}
         self._slots: dict[tuple[Head, Part], Slot] = {}
         self._links: dict[Attachment, float] = {}
@@ -253,10 +223,6 @@ class Automaton:
     @property
     def size(self) -> int:
         return len(self._states) + len(self._links) // 4
-
-    def may_wrap(self, label: str, child: Head) -> bool:
-        """Say whether a wrapper has had a head of this category, or has had several categories."""
-        return child.category in self._wrapped[label] or len(self._wrapped[label]) > 1
 
     def state(self, entry: LexicalItem, stage: Progress, last: Part) -> State:
         if (found := self._states.get(key := (entry, stage, last))) is None:
@@ -315,22 +281,8 @@ class Automaton:
     def _may_mark(self, word: str) -> bool:
         """A word that was never a marker is likeliest as one where nothing else is known."""
         cost = self.marking(word) + self.model.marker.cost(None, word)
-        return word in self._markers or cost <= self.limit
+        return word in self.habits.markers or cost <= self.limit
 
     def _first(self, entry: LexicalItem) -> State:
         stage = Progress(entry.head, entry.frame, not entry.word, entry.frame, right=True)
         return self.state(entry, stage, Part(Kind.HEAD, entry.word))
-
-
-def _usual_wrappers(counts: Counts, inventory: Inventory) -> dict[str, LexicalItem]:
-    """Return the wrapper, if any, that is right above a label in most of its uses."""
-    entries = {(entry.head, entry.frame[0]): entry for entry in inventory.wrappers}
-    above: dict[str, Counter[LexicalItem | None]] = defaultdict(Counter)
-    for link, count in counts.links.items():
-        above[link.child.label][entries.get((link.parent, link.slot))] += count
-    return {
-        label: entry
-        for label, own in above.items()
-        for entry, count in own.items()
-        if entry and 2 * count > own.total()
-    }

@@ -68,8 +68,8 @@ class Chart:
         self._starts = [automaton.starts(word) for word in words]
         self._fillers = {
             at
-            for at, starts in enumerate(self._starts if automaton.movers else ())
-            if starts.heads and starts.heads[0][1].entry.head.label in automaton.movers
+            for at, starts in enumerate(self._starts if automaton.habits.movers else ())
+            if starts.heads and starts.heads[0][1].entry.head.label in automaton.habits.movers
         }
         # Most frames of a word need a certain marker next, unless a later filler inverts it.
         nexts = [w if s.joins else "" for w, s in zip(self._markers, self._starts, strict=True)]
@@ -88,7 +88,7 @@ class Chart:
         # The least cost of covering the words up to each position with items, joined or not.
         self._prefixes = [0.0]
         # No phrase that starts before this can have its gap filled.
-        self._first_binder = 0 if automaton.binds_leftwards else len(words)
+        self._first_binder = 0 if automaton.habits.binds_leftwards else len(words)
         for cost, state in automaton.sentences:
             self._wait((-1, (state, "", ()), [cost, state.entry, None, None, None]), 0)
         self._fills, states = 0, automaton.size
@@ -201,7 +201,7 @@ class Chart:
                         self._invert(key, item, first - 1, child_key, child, first - 1, 1)
         if not whole:
             return
-        if self._automaton.has_operators:
+        if self._automaton.habits.has_operators:
             self._take_scope(whole)
         for child_key, child in self._best(whole, start, end):
             self._finished[end].append((start, child_key, child))

@@ -13,6 +13,7 @@ from lexground.statistical.grammar.chart import Chart, Item
 from lexground.statistical.grammar.climbing import Climb
 from lexground.statistical.grammar.counts import Counts
 from lexground.statistical.grammar.cues import Cues
+from lexground.statistical.grammar.habits import Habits
 from lexground.statistical.grammar.inventory import Inventory
 from lexground.statistical.grammar.lines import TrainingLine
 from lexground.statistical.grammar.model import DerivationModel, shares_alike
@@ -25,7 +26,7 @@ from lexground.statistical.grammar.scoring import Scorer
 from lexground.statistical.grammar.selection import Selection
 
 # The limits of the passes. A regular language needs no step beyond the first, and is fast.
-_NARROW, _WIDE, _WIDEST = 5.0, 10.0, 30.0
+_NARROW, _WIDE, _WIDEST = 5.0, 12.0, 30.0
 _MOST_RECALLED = 4
 # The chart sums a meaning's derivations. A recalled term has only its best, so it is spared this.
 _OTHER_DERIVATIONS = 2.0
@@ -79,7 +80,7 @@ class Parser:
     def __init__(
         self, counts: Counts, cues: Cues | None, *, abridged: bool, unordered: Container[str]
     ) -> None:
-        self._counts, self._cues = counts, cues
+        self._cues = cues
         self._abridged, self._unordered = abridged, unordered
         self._model = DerivationModel(shares_alike(counts.entries()))
         self._model.count(counts.phrases, counts.links)
@@ -87,6 +88,7 @@ class Parser:
             self._model.word.count(Head(label, ""), word, count)
         self._model.fit()
         self.inventory = Inventory(counts, self._model)
+        self._habits = Habits(counts, self.inventory)
         self._selection = Selection(cues.terms if cues else {})
         self._automata: dict[float, Automaton] = {}
         self.precedents = Precedents(counts)
@@ -164,7 +166,7 @@ class Parser:
             replaced = self._automata.pop(limit, None) is not None
             if replaced:
                 gc.collect()
-            self._automata[limit] = Automaton(self._counts, self._model, self.inventory, limit)
+            self._automata[limit] = Automaton(self._model, self.inventory, self._habits, limit)
         return self._automata[limit]
 
     def unseen(self, words: Sequence[str]) -> tuple[str, ...]:

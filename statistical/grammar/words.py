@@ -20,7 +20,7 @@ from lexground.statistical.grammar.spelling import (
 _RARE = 2
 _MOST_LABELS_BY_SPELLING = 8
 # A rare word of so many letters may stand for a common one with this share of them.
-_SHORTEST_WITH_KIN, _LIKENESS_OF_KIN = 5, 0.8
+_SHORTEST_WITH_KIN, _LIKENESS_OF_KIN = 5, 0.7
 # What a word's letters say of its use counts as so many hearings of it.
 _DOUBT = 0.5
 

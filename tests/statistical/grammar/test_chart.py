@@ -12,6 +12,7 @@ from lexground.runtime.deadline import Deadline
 from lexground.statistical.grammar import chart
 from lexground.statistical.grammar.automaton import Automaton
 from lexground.statistical.grammar.counts import Counts
+from lexground.statistical.grammar.habits import Habits
 from lexground.statistical.grammar.inventory import Inventory
 from lexground.statistical.grammar.learning import learn
 from lexground.statistical.grammar.lines import TrainingLine
@@ -120,7 +121,9 @@ def test_the_chart_finds_the_best_derivation(learned, monkeypatch, words):
         if all(link in counts.links for link in outline.derivation.links() if wraps(link))
         for derivation in every_sharing(outline, words)
     ]
-    whole = chart.Chart(Automaton(counts, model, inventory, 1000), words, Deadline()).whole
+    whole = chart.Chart(
+        Automaton(model, inventory, Habits(counts, inventory), 1000), words, Deadline()
+    ).whole
     usual = sum(map(inventory.words.surprise, words))
     least = min(found for found, _ in scored)
     total, best = next(derivations(whole))
