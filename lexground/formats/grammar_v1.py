@@ -67,6 +67,8 @@ _MOST_PHRASES = 50
 # No line can be held out to show that a language is regular, so it must have had very few rules
 # that only one line used: at most so many, or this share of its lines.
 _FEW_RULES, _SHARE_OF_RULES = 10, 0.01
+# Nor can the confidence be fitted. With these weights, a new rule is never `parsed`.
+_CAUTIOUS = Calibration((0, 0.45, 0.225, -1, -1, -15, -0.2, -0.22, -0.6))
 _KINDS = {
     "head": Kind.HEAD,
     "marker": Kind.MARKER,
@@ -135,7 +137,7 @@ def migrated(document: dict[str, Any]) -> Grammar:
     return Grammar(
         counts=counts,
         cues=cues,
-        calibration=Calibration.usual(regular=regular),
+        calibration=Calibration.usual(regular=True) if regular else _CAUTIOUS,
         examples=examples,
         sorts={category[z]: sort for z, sort in document["label_categories"] if z in category},
         shown=frozenset(map(_reworded, document["shown"])),
