@@ -29,7 +29,8 @@ from lexground.reports.wording import clauses, listing, plural, showing
 from lexground.runtime.errors import InputError
 from lexground.statistical.grammar.confidence import SURE
 from lexground.statistical.grammar.summary import SENTENCE, GapInUse, Summary
-from lexground.verification.syntax.parse import Outcomes, Parse, ParsedItem, parse
+from lexground.verification.syntax.items import ParsedItem
+from lexground.verification.syntax.parse import Outcomes, Parse, parse
 
 _ITEMS_SHOWN, _RULES_SHOWN, _CATEGORIES_SHOWN, _DERIVATIONS, _BARS = 5, 40, 30, 50, 25
 # A need that fewer of a category's sentences have is not what that category tests.

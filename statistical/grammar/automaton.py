@@ -66,10 +66,12 @@ class Slot:
         ways = self._ways_down
         # The likeliest ways down are blind to the child, whose own wrapper may be none of theirs.
         if usual := automaton.habits.usual_wrappers.get(child.label):
-            last = (way for way in ways if way[2][1].label != usual.head.label)
-            ways = list(
-                {w[1]: w for w in (*ways, *(self._down(way, usual) for way in last))}.values()
-            )
+            listed = {wrappers for _, wrappers, _ in ways}
+            ways = ways + [
+                self._down((cost, wrappers, place), usual)
+                for cost, wrappers, place in ways
+                if place[1].label != usual.head.label and (*wrappers, usual) not in listed
+            ]
         for cost, wrappers, place in ways:
             if not wrappers or automaton.habits.may_wrap(place[1].label, child):
                 total = cost + automaton.link(Attachment(*place, child)) - prior

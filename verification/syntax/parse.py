@@ -1,52 +1,23 @@
 """`parse`: learn a grammar from sentences with terms, and give new sentences their whole terms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
-from concurrent.futures import Executor
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import NamedTuple
 
 from lexground.formal.corpus import Corpus
 from lexground.formal.sequences import normalise
-from lexground.formal.terms import Term
-from lexground.runtime.deadline import DEFAULT_TIMEOUT, NEVER, Cause, Deadline, Undecided
+from lexground.runtime.deadline import DEFAULT_TIMEOUT, Cause, Deadline, Undecided
 from lexground.runtime.errors import InputError
 from lexground.runtime.outline import Node, outline
 from lexground.runtime.result import HIDDEN, Result, Row
-from lexground.runtime.workers import Lost, attempted, cores, process_pool
 from lexground.solvers.system import without_collection
-from lexground.statistical.grammar.grammar import MAX_TOKENS, Grammar, Parsed, ParseStatus
+from lexground.statistical.grammar.grammar import MAX_TOKENS, Grammar
 from lexground.statistical.grammar.induction import induce
-from lexground.statistical.grammar.lines import has_lists, require_terms, sentences_of, terms_of
+from lexground.statistical.grammar.lines import require_terms
 from lexground.statistical.grammar.summary import Summary, summary
+from lexground.verification.syntax.items import ParsedItem, parsed_items, pool_for
 
 MAX_TRAINING_TOKENS = 1000
-# Each worker builds a parser of its own, which costs a second and hundreds of megabytes.
-_TOKENS_WORTH_WORKERS, _WORKERS = 30_000, 2
-
-
-@dataclass(frozen=True, slots=True)
-class ParsedItem:
-    """One test sentence. `term` is its best reading, and `alternatives` are those that rival it.
-
-    `confidence` is the chance that `term` is right. `correct` is None if the test file gives no
-    term. `needs` names what the best reading uses that training never showed. `stuck` is the token,
-    from 1, for which an unparsed sentence has no place; one past the last if it has no reading.
-    """
-
-    line: int
-    status: ParseStatus
-    term: str | None
-    confidence: float
-    correct: bool | None
-    needs: tuple[str, ...]
-    alternatives: tuple[str, ...]
-    unseen: tuple[str, ...]
-    stuck: int | None
-    category: str | None
-    sentence: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,13 +121,13 @@ def parse(
         require_terms(test, "parse", MAX_TOKENS)
     grammar, cause = None, None
     items: list[ParsedItem] = []
-    with _pool_for(test) as pool:
+    with pool_for(test) as pool:
         try:
             grammar = _grammar(train, labels, deadline)
         except Undecided as stop:
             cause = stop.cause
         if test is not None:
-            items, stopped = _items(grammar, test, pool, deadline)
+            items, stopped = parsed_items(grammar, test, pool, deadline)
             cause = cause or stopped
     by_category = defaultdict(list)
     for item in items:
@@ -178,18 +149,6 @@ def parse(
     )
 
 
-@contextmanager
-def _pool_for(test: Corpus | None) -> Iterator[Executor | None]:
-    """Yield workers if the test is long. They start at once, while the grammar is learned."""
-    if test is None or test.A.sum() <= _TOKENS_WORTH_WORKERS or cores() < _WORKERS:
-        yield None
-        return
-    with process_pool(_WORKERS) as pool:
-        for _ in range(_WORKERS):
-            pool.submit(_answers, None, NEVER, [])
-        yield pool
-
-
 def _grammar(train: Corpus | Grammar, unordered: frozenset[str], deadline: Deadline) -> Grammar:
     if isinstance(train, Grammar):
         return replace(train, unordered=unordered | train.unordered) if unordered else train
@@ -200,81 +159,6 @@ def _grammar(train: Corpus | Grammar, unordered: frozenset[str], deadline: Deadl
     if unknown := sorted(unordered.difference(train.sememes)):
         raise InputError(f"{train.name} has no label {unknown[0]!r}; mend --unordered")
     return induce(train, unordered, deadline)
-
-
-class _Question(NamedTuple):
-    """A test line. It is `scored` if the file gives it a term, even one that cannot be read."""
-
-    line: int
-    category: str | None
-    tokens: tuple[str, ...]
-    scored: bool
-    term: Term | None
-
-
-def _items(
-    grammar: Grammar | None, test: Corpus, pool: Executor | None, deadline: Deadline
-) -> tuple[list[ParsedItem], Cause | None]:
-    """Parse the shortest sentences first, so that a hard one starves no other."""
-    spellings: dict[str, str] = {}
-    expected: list[Term | None] = []
-    with suppress(Undecided):
-        expected.extend(deadline.checking(terms_of(test, spellings)))
-    if grammar and test.forms:
-        grammar = grammar.writing(spellings, lists=has_lists(test))
-    questions = [
-        _Question(
-            line,
-            (test.categories and test.categories[row]) or None,
-            tokens,
-            bool(test.forms and test.forms[row].strip()),
-            expected[row] if row < len(expected) else None,
-        )
-        for row, (line, tokens) in enumerate(
-            zip(test.lines.tolist(), sentences_of(test), strict=True)
-        )
-    ]
-    rows = sorted(range(len(test)), key=lambda row: len(questions[row].tokens))
-    workers = _WORKERS if pool else 1
-    shares = [[questions[row] for row in rows[at::workers]] for at in range(workers)]
-    answers: dict[int, _Answer] = {}
-    for at, found in attempted(partial(_answers, grammar, deadline), shares, pool, NEVER):
-        if isinstance(found, Lost):
-            found = [_answer(q, Parsed("undecided", cause=found.cause), ()) for q in shares[at]]
-        answers.update(zip(rows[at::workers], found, strict=True))
-    cause = next(filter(None, (answers[row][1] for row in rows)), None)
-    return [answers[row][0] for row in range(len(test))], cause
-
-
-_Answer = tuple[ParsedItem, Cause | None]
-
-
-@without_collection()
-def _answers(grammar: Grammar | None, deadline: Deadline, share: list[_Question]) -> list[_Answer]:
-    if grammar is None:
-        return [_answer(question, Parsed("undecided"), ()) for question in share]
-    return [_answer(q, grammar.parse_tokens(q.tokens, deadline), grammar.unordered) for q in share]
-
-
-def _answer(question: _Question, found: Parsed, unordered: Container[str]) -> _Answer:
-    line, category, tokens, scored, term = question
-    right = False
-    if found.readings and term and term.is_whole:
-        right = found.readings[0].tree.same_as(term, unordered)
-    item = ParsedItem(
-        line=line,
-        status=found.status,
-        term=found.term,
-        confidence=found.confidence,
-        correct=right if scored else None,
-        needs=found.needs,
-        alternatives=found.terms[1:],
-        unseen=found.unseen,
-        stuck=found.stuck,
-        category=category,
-        sentence=" ".join(tokens),
-    )
-    return item, found.cause
 
 
 def _outcomes(items: Sequence[ParsedItem]) -> Outcomes:

@@ -15,7 +15,7 @@ from lexground.statistical.grammar.confidence import SURE
 from lexground.statistical.grammar.counts import Counts
 from lexground.statistical.grammar.learning import learn
 from lexground.statistical.grammar.lines import TrainingLine, sentences_of, terms_of
-from lexground.verification.syntax import parse as command
+from lexground.verification.syntax import items as scoring
 from tests.verification.syntax.languages import ORDERS, Language
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -361,8 +361,8 @@ def test_a_label_that_its_argument_foretells_takes_no_function_word(shared):
 
 def test_workers_give_the_same_items(grammar, monkeypatch):
     alone = lexground.parse(grammar, TEST).items
-    monkeypatch.setattr(command, "_TOKENS_WORTH_WORKERS", 0)
-    monkeypatch.setattr(command, "cores", lambda: 2)
+    monkeypatch.setattr(scoring, "_TOKENS_WORTH_WORKERS", 0)
+    monkeypatch.setattr(scoring, "cores", lambda: 2)
     assert lexground.parse(grammar, TEST).items == alone
 
 
