@@ -1,7 +1,8 @@
 """The sentences of a test file, each parsed and compared with its term."""
 
+import pickle
 from collections.abc import Container, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import BrokenExecutor, Executor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -10,13 +11,13 @@ from typing import NamedTuple
 from lexground.formal.corpus import Corpus
 from lexground.formal.terms import Term
 from lexground.runtime.deadline import NEVER, Cause, Deadline, Undecided
-from lexground.runtime.workers import Lost, attempted, cores, process_pool
+from lexground.runtime.workers import cores, process_pool
 from lexground.solvers.system import without_collection
 from lexground.statistical.grammar.grammar import Grammar, Parsed, ParseStatus
 from lexground.statistical.grammar.lines import has_lists, sentences_of, terms_of
 
-# Each worker builds a parser of its own, which costs a second and hundreds of megabytes.
-_TOKENS_WORTH_WORKERS, _WORKERS = 30_000, 2
+# A worker builds a parser of its own, which costs a second and hundreds of megabytes.
+_TOKENS_WORTH_A_WORKER = 30_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,13 +47,12 @@ _Answer = tuple[ParsedItem, Cause | None]
 
 @contextmanager
 def pool_for(test: Corpus | None) -> Iterator[Executor | None]:
-    """Yield workers if the test is long. They start at once, while the grammar is learned."""
-    if test is None or test.A.sum() <= _TOKENS_WORTH_WORKERS or cores() < _WORKERS:
+    """Yield a worker for half of a long test. It starts at once, while the grammar is learned."""
+    if test is None or test.A.sum() <= _TOKENS_WORTH_A_WORKER or cores() < 2:
         yield None
         return
-    with process_pool(_WORKERS) as pool:
-        for _ in range(_WORKERS):
-            pool.submit(_answers, None, NEVER, [])
+    with process_pool(1) as pool:
+        pool.submit(_answers, None, NEVER, [])
         yield pool
 
 
@@ -89,18 +89,26 @@ def parsed_items(
         )
     ]
     rows = sorted(range(len(test)), key=lambda row: len(questions[row].tokens))
-    workers = _WORKERS if pool else 1
-    shares = [[questions[row] for row in rows[at::workers]] for at in range(workers)]
-    answers: dict[int, _Answer] = {}
-    for at, found in attempted(partial(_answers, grammar, deadline), shares, pool, NEVER):
-        if isinstance(found, Lost):
-            found = [_answer(q, Parsed("undecided", cause=found.cause), ()) for q in shares[at]]
-        answers.update(zip(rows[at::workers], found, strict=True))
+    theirs, ours = (rows[::2], rows[1::2]) if pool else ([], rows)
+    task = partial(_answers, grammar, deadline, [questions[row] for row in theirs])
+    # The pool would pickle it in another thread, while this one fills the grammar's caches.
+    future = pool.submit(_done, pickle.dumps(task)) if pool else None
+    found = _answers(grammar, deadline, [questions[row] for row in ours])
+    try:
+        found += future.result() if future else []
+    except BrokenExecutor:
+        found += task()
+    answers = dict(zip(ours + theirs, found, strict=True))
     cause = next(filter(None, (answers[row][1] for row in rows)), None)
     return [answers[row][0] for row in range(len(test))], cause
 
 
 @without_collection()
+def _done(task: bytes) -> list[_Answer]:
+    found: list[_Answer] = pickle.loads(task)()
+    return found
+
+
 def _answers(grammar: Grammar | None, deadline: Deadline, share: list[_Question]) -> list[_Answer]:
     if grammar is None:
         return [_answer(question, Parsed("undecided"), ()) for question in share]

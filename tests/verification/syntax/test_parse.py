@@ -359,9 +359,9 @@ def test_a_label_that_its_argument_foretells_takes_no_function_word(shared):
     assert entries.isdisjoint({("durch", "riverid"), ("den", "countryid")})
 
 
-def test_workers_give_the_same_items(grammar, monkeypatch):
+def test_a_worker_gives_the_same_items(grammar, monkeypatch):
     alone = lexground.parse(grammar, TEST).items
-    monkeypatch.setattr(scoring, "_TOKENS_WORTH_WORKERS", 0)
+    monkeypatch.setattr(scoring, "_TOKENS_WORTH_A_WORKER", 0)
     monkeypatch.setattr(scoring, "cores", lambda: 2)
     assert lexground.parse(grammar, TEST).items == alone
 
