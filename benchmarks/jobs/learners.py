@@ -99,7 +99,7 @@ def long_tailed(size, folder, seed):
     """Return a corpus with as many morphemes as sentences, and the length of each tenth more."""
     corpus = lexground.generate(sentences=size, morphemes=size, sememes=size // 4, seed=seed).corpus
     lexground.write(folder / "corpus.tsv", corpus)
-    return corpus, range(size // 10, size + 1, size // 10)
+    return lexground.read(folder / "corpus.tsv"), range(size // 10, size + 1, size // 10)
 
 
 def fixed_by_learn(given):
