@@ -141,6 +141,7 @@ class State:
         model, limit, situation = automaton.model, automaton.limit, (stage, self.last)
         self.slots: list[tuple[float, Slot, State]] = []
         self.gaps: list[tuple[float, Part, State]] = []
+        in_place = entry.word and not entry.scope
         for part in stage.remaining:
             for more in (False, True) if part.name in automaton.habits.repeated else (False,):
                 if (cost := model.symbol.cost(situation, Turn(part, more))) > limit:
@@ -148,7 +149,7 @@ class State:
                 remaining = tuple(slot for slot in stage.remaining if more or slot != part)
                 after = automaton.state(entry, stage._replace(remaining=remaining), part)
                 self.slots.append((cost, automaton.slot(entry.head, part), after))
-                if automaton.habits.has_gaps and entry.word and part.kind is Kind.ARGUMENT:
+                if automaton.habits.has_gaps and in_place and part.kind is Kind.ARGUMENT:
                     cost += model.gap_cost(part.name, right=stage.right)
                     self.gaps.append((cost, Part(Kind.GAP, part.name), after))
         # A silent head speaks only between its slots.
@@ -186,12 +187,15 @@ class State:
 
 
 class Operator:
-    """A word that was spoken inside its own argument, and has yet to take its place in the term."""
+    """A word that was spoken inside its own argument, and has yet to take its place in the term.
 
-    __slots__ = ("entry", "slot")
+    If it has another argument, its phrase then grows from the state `after`.
+    """
 
-    def __init__(self, entry: LexicalItem, slot: Slot) -> None:
-        self.entry, self.slot = entry, slot
+    __slots__ = ("after", "entry", "slot")
+
+    def __init__(self, entry: LexicalItem, slot: Slot, after: State | None) -> None:
+        self.entry, self.slot, self.after = entry, slot, after
 
 
 class Starts(NamedTuple):
@@ -254,7 +258,9 @@ class Automaton:
             for entry in self.inventory.entries(word, usual + self.limit + _ALLOWANCE):
                 cost = entry.cost + self.inventory.prior(entry.head) - usual
                 if entry.scope:
-                    operators.append((cost, Operator(entry, self.slot(entry.head, entry.frame[0]))))
+                    slot = self.slot(entry.head, entry.frame[-1])
+                    after = self._first(entry) if len(entry.frame) > 1 else None
+                    operators.append((cost, Operator(entry, slot, after)))
                 else:
                     heads.append((cost, self._first(entry)))
             joins = bool(operators) or self._may_mark(word.casefold())
@@ -286,5 +292,6 @@ class Automaton:
         return word in self.habits.markers or cost <= self.limit
 
     def _first(self, entry: LexicalItem) -> State:
-        stage = Progress(entry.head, entry.frame, not entry.word, entry.frame, right=True)
+        remaining = entry.frame[:-1] if entry.scope else entry.frame
+        stage = Progress(entry.head, entry.frame, not entry.word, remaining, right=True)
         return self.state(entry, stage, Part(Kind.HEAD, entry.word))

@@ -202,7 +202,7 @@ class Chart:
         if not whole:
             return
         if self._automaton.habits.has_operators:
-            self._take_scope(whole)
+            self._take_scope(whole, start)
         for child_key, child in self._best(whole, start, end):
             self._finished[end].append((start, child_key, child))
             for first, key, item in self._waiting[start]:
@@ -261,18 +261,23 @@ class Chart:
             marked = [item[0] + step[0] + _INVERSION, step[1].last, item, None, None]
             self._fill((step[1], gap, store), marked, child_key, child, start, side)
 
-    def _take_scope(self, whole: Items) -> None:
-        """Let each operator that has come far enough take the phrase as its argument."""
+    def _take_scope(self, whole: Items, start: int) -> None:
+        """Let each operator that has come far enough take the phrase as its last argument."""
         for size in range(MOST_OPERATORS, 0, -1):
             for (head, gap, store), item in [
                 pair for pair in whole.items() if len(pair[0][2]) == size
             ]:
                 for at, (operator, distance) in enumerate(store):
                     slot = operator.slot
-                    if not distance and (
+                    if distance or not (
                         chains := slot.chains[head] if head in slot.chains else slot.fill(head)
                     ):
-                        key = slot.head, gap, store[:at] + store[at + 1 :]
-                        first = [0.0, operator.entry, None, None, None]
-                        filled: Item = [item[0] + chains[0].cost, (slot, chains), first, item, None]
-                        _add(whole, key, filled[0], None, filled)
+                        continue
+                    rest = store[:at] + store[at + 1 :]
+                    first = [0.0, operator.entry, None, None, None]
+                    filled: Item = [item[0] + chains[0].cost, (slot, chains), first, item, None]
+                    if operator.after is None:
+                        _add(whole, (slot.head, gap, rest), filled[0], None, filled)
+                    elif all(n for _, n in rest):
+                        key = operator.after, gap, tuple((other, n - 1) for other, n in rest)
+                        _add(self._cell(start)[0], key, *filled[:4])

@@ -12,7 +12,6 @@ from lexground.statistical.grammar.rules import (
     Constant,
     Frame,
     Head,
-    Kind,
     frame_of,
     roles_of,
 )
@@ -54,7 +53,7 @@ class Inventory:
         # By category, its patterns, and whether each has roles that none of its labels has had.
         self._patterns: dict[str, dict[_Pattern, bool]] = defaultdict(dict)
         self._uses: Counter[str] = Counter()
-        self._scoping = {p.head.category for p in counts.phrases if p.scope}
+        self._scoping = {(p.head.category, frame_of(p.parts)) for p in counts.phrases if p.scope}
         uses: Counter[_Pattern] = Counter()
         silent = set()
         for phrase, count in counts.phrases.items():
@@ -97,7 +96,7 @@ class Inventory:
                 if self.prior(head) + extra > most:
                     continue
                 scopes = [0]
-                if category in self._scoping and [slot.kind for slot in frame] == [Kind.ARGUMENT]:
+                if (category, frame) in self._scoping:
                     scopes += range(1, FARTHEST_SCOPE + 1)
                 for scope in scopes:
                     entry = self._entry(head, frame, word, scope, extra)

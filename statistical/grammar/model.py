@@ -197,17 +197,20 @@ class Step(NamedTuple):
 
 @lru_cache(maxsize=1 << 14)
 def steps(phrase: Phrase) -> tuple[Step, ...]:
-    """Return the steps that speak a phrase. A silent head has only a right side."""
-    head, word, parts, scope = phrase
-    if scope or phrase.is_wrapper:
+    """Return the steps that speak a phrase. A silent head has only a right side.
+
+    An operator's phrase grows from the argument in which its word is spoken, if it has another.
+    """
+    if phrase.is_wrapper or (phrase.scope and len(phrase.parts) == 1):
         return ()
-    return tuple(_steps(head, word, parts))
+    return tuple(_steps(*phrase))
 
 
-def _steps(head: Head, word: str, parts: tuple[Part, ...]) -> Iterator[Step]:
-    frame = remaining = frame_of(parts)
-    to_come = [slot_of(part) for part in parts if part.kind in SLOTS]
-    middle = parts.index(HEAD) if word else -1
+def _steps(head: Head, word: str, parts: tuple[Part, ...], scope: int) -> Iterator[Step]:
+    frame = frame_of(parts)
+    remaining = frame[:-1] if scope else frame
+    to_come = [slot_of(part) for part in parts if slot_of(part) in remaining]
+    middle = parts.index(frame[-1] if scope else HEAD) if word else -1
     sides = [(True, range(middle + 1, len(parts)))]
     if word:
         sides.append((False, range(middle - 1, -1, -1)))

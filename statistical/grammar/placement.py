@@ -32,6 +32,7 @@ from lexground.statistical.grammar.rules import (
     Kind,
     Part,
     Phrase,
+    may_take_scope,
     subterms,
 )
 
@@ -139,8 +140,7 @@ class Placer:
                 parts.append((token, token, HEAD, -1))
                 parts.sort()
             elif (
-                len(parts) > 1
-                or parts[0][2].kind is Kind.BINDER
+                not _is_within_last(token, parts)
                 or node in gaps.values()
                 or not _lower(node, token, placed, scopes, held)
             ):
@@ -243,6 +243,13 @@ class Placer:
             roles = self.line.term.roles
             return Constant(roles[node], mark + roles[original])
         return self._constants[node]
+
+
+def _is_within_last(token: int, parts: list[_Placed]) -> bool:
+    """Say whether a token is inside the one argument in which an operator may be spoken."""
+    frame = tuple(sorted(part for _, _, part, _ in parts))
+    inside = [part == frame[-1] for start, end, part, _ in parts if start < token < end]
+    return inside == [True] and len(set(frame)) == len(frame) and may_take_scope(frame)
 
 
 def _lower(

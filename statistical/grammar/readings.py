@@ -149,7 +149,7 @@ def _derivation(whole: Item) -> Derivation:
         left = sides[0] if len(sides) > 1 else []
         taken = left + sides[-1][::-1]
         parts = [edge[1][0].part if edge[3] else edge[1] for edge in taken]
-        if len(sides) > 1:
+        if len(sides) > 1 and not entry.scope:
             parts.insert(len(left), HEAD)
         stack += [
             (edge[3], edge[1][1][0].wrappers, len(phrases), edge[1][0].part)

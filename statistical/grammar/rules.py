@@ -107,7 +107,7 @@ Frame = tuple[Part, ...]
 class Phrase(NamedTuple):
     """A head with its word, and the parts of its phrase in the order spoken.
 
-    A silent head has an empty word. An operator whose word is spoken inside its argument has a
+    A silent head has an empty word. An operator whose word is spoken inside its last argument has a
     `scope`: 1 if that is in the argument's own phrase, and one more for each phrase further down.
     """
 
@@ -140,6 +140,11 @@ def slot_of(part: Part) -> Part:
 
 def frame_of(parts: tuple[Part, ...]) -> Frame:
     return tuple(sorted({slot_of(part) for part in parts if part.kind in SLOTS}))
+
+
+def may_take_scope(frame: Frame) -> bool:
+    """Say whether a head with these slots may be spoken inside the last of them."""
+    return 0 < len(frame) <= 2 and all(slot.kind is Kind.ARGUMENT for slot in frame)
 
 
 def roles_of(frame: Frame, constants: tuple[Constant, ...]) -> tuple[str, ...]:
