@@ -21,8 +21,6 @@ from lexground.statistical.grammar.words import Words
 _COMMON_PATTERNS = 24
 # The more a label was used, the less it takes roles that its whole category lacks.
 _FOREIGN = 3.0
-# The cost of a word's standing for another that is spelt much like it.
-_INFLECTION = 1.0
 _MOST_ENTRIES, _MOST_ENTRIES_OF_A_SENSE = 24, 10
 
 
@@ -103,8 +101,8 @@ class Inventory:
                     if (cost := entry.cost + self.prior(head)) <= most:
                         own.append((cost, entry))
             found += sorted(own)[:_MOST_ENTRIES_OF_A_SENSE]
-        if kin := self.words.kin(word):
-            extra = _INFLECTION + self.words.surprise(word) - self.words.surprise(kin)
+        for kin, inflection in self.words.kin(word).items():
+            extra = inflection + self.words.surprise(word) - self.words.surprise(kin)
             borrowed = (e._replace(cost=e.cost + extra) for e in self.entries(kin, most - extra))
             found += [(entry.cost + self.prior(entry.head), entry) for entry in borrowed]
         return [entry for _, entry in sorted(found)[:_MOST_ENTRIES]]

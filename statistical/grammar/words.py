@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from difflib import get_close_matches
+from difflib import SequenceMatcher, get_close_matches
 from math import log
 
 from lexground.statistical.grammar.counts import Counts
@@ -19,8 +19,9 @@ from lexground.statistical.grammar.spelling import (
 # A word that was heard at most so often may also speak labels that it is only spelt like.
 _RARE = 2
 _MOST_LABELS_BY_SPELLING = 8
-# A rare word of so many letters may stand for a common one with this share of them.
-_SHORTEST_WITH_KIN, _LIKENESS_OF_KIN = 5, 0.7
+# A rare word of so many letters may stand for so many others, if they have this share of them.
+_SHORTEST_WITH_KIN, _MOST_KIN, _KINSHIP = 5, 3, 0.7
+_WEIGHT_OF_KINSHIP = 10.0
 # What a word's letters say of its use counts as so many hearings of it.
 _DOUBT = 0.5
 
@@ -44,12 +45,9 @@ class Words:
             for start in {piece[:SHORTEST_STEM] for piece in pieces(label)}:
                 self._by_start[start].append(label)
         entries = sorted(counts.entries())
-        # A word that spells its label has no other forms, since those would spell other labels.
-        self._common = {
-            word.casefold()
-            for word, label in entries
-            if not self._is_rare(word) and likeness(word, label) is not Likeness.WHOLE
-        }
+        # The other forms of a word that is spelt like its label are found by their own spelling.
+        self._inflected = {w.casefold() for w, z in entries if not likeness(w, z)}
+        self._kin: dict[str, dict[str, float]] = {}
         uses = [(w, z, spoken[z] == self._labels[w.casefold()][z]) for w, z in entries]
         uses += [(word, "", False) for word in sorted(self._as_marker)]
         self._coinage = Coinage(
@@ -97,10 +95,19 @@ class Words:
                 if label not in self.categories and label not in labels:
                     yield label, category, self._charge(word, 0, (category, ending))
 
-    def kin(self, word: str) -> str | None:
-        """Return the common word, if any, of which one without a label seems another form."""
-        known = not self._is_rare(word) or self._labels[word.casefold()]
-        if known or len(word) < _SHORTEST_WITH_KIN:
-            return None
-        close = get_close_matches(word.casefold(), self._common, 1, _LIKENESS_OF_KIN)
-        return close[0] if close else None
+    def kin(self, word: str) -> dict[str, float]:
+        """Return the words of which one without a label seems another form, the nearest first.
+
+        Each comes with the cost of standing for it, which is high if the word may well coin a label.
+        """
+        folded = word.casefold()
+        if not self._is_rare(word) or self._labels[folded] or len(word) < _SHORTEST_WITH_KIN:
+            return {}
+        if word not in self._kin:
+            least_alike = -log(self._coinage.chance(word, Use.KNOWN))
+            self._kin[word] = {
+                other: least_alike
+                - _WEIGHT_OF_KINSHIP * (SequenceMatcher(None, other, folded).ratio() - _KINSHIP)
+                for other in get_close_matches(folded, self._inflected, _MOST_KIN, _KINSHIP)
+            }
+        return self._kin[word]
