@@ -20,6 +20,8 @@ from lexground.statistical.grammar.spelling import Likeness, likeness, pieces
 _Floats = NDArray[Any]
 
 _ROUNDS = 12
+# Fewer rounds will do once no chance changes by this much.
+_SETTLED = 0.01
 _MESSAGES_PER_ROUND = 2
 _MOST_PAIRS = 10_000_000
 # A pairing that is less likely than this is never tried.
@@ -49,7 +51,7 @@ def align(
     No word speaks a placeholder, a bound variable or one of the `silent` labels.
     """
     pairs = _Pairs(lines, silent)
-    chances, good = pairs.first_guess(), np.ones(len(lines))
+    chances, good = pairs.first_guess(), np.ones(len(lines), bool)
     to_node = np.ones(len(chances))
     for finished in range(_ROUNDS):
         deadline.check()
@@ -60,10 +62,12 @@ def align(
             offers = odds * to_token
             total = pairs.by_token(offers)
             to_node = 1 / (1 + np.maximum(total[pairs.token] - offers, 0))
-        chances = offers / (1 + total[pairs.token])
+        before, chances = chances, offers / (1 + total[pairs.token])
         if 2 * finished >= _ROUNDS:
             paired = np.bincount(pairs.line, chances * np.log(odds / (chances + 1e-9)), len(lines))
-            good = (unpaired + paired > -np.log(_ODDS_OF_A_GOOD_LINE)).astype(float)
+            was_good, good = good, unpaired + paired > -np.log(_ODDS_OF_A_GOOD_LINE)
+            if (good == was_good).all() and abs(chances - before).max() < _SETTLED:
+                break
     # Which of two nodes with one label a token speaks is for word order to say.
     chances = np.bincount(pairs.first_alike, chances, len(chances))[pairs.first_alike]
     found: list[list[Pairing]] = [[] for _ in lines]
@@ -177,7 +181,8 @@ class _Pairs:
         # A repeated node may be a copy, and then says nothing of how its label is spoken.
         own *= self._is_first[self.node]
         at_node = self.by_node(own)
-        present, heard = good[self._line_of_node] * self._is_first, good[self._line_of_token]
+        present = (good[self._line_of_node] & self._is_first).astype(float)
+        heard = good[self._line_of_token]
         spoken = np.bincount(self._label, at_node)[self._label] - at_node
         uses = np.bincount(self._label, present)
         usually = (np.bincount(self._label, at_node) + 0.5) / (uses + 1)

@@ -4,8 +4,9 @@ States are built when first reached. A step is kept if it costs at most `limit` 
 or its head would cost anywhere, so a narrow limit leaves little to search.
 """
 
+from collections.abc import Iterator
 from functools import cached_property
-from math import log
+from math import inf
 from typing import NamedTuple
 
 from lexground.statistical.grammar.habits import Habits
@@ -158,7 +159,7 @@ class State:
             or not entry.head.label
             or (stage.remaining and self.last.kind is not Kind.HEAD)
         )
-        self._marker = model.symbol.chance(situation, MARKER) if inside else 0
+        self._marker = model.symbol.cost(situation, MARKER) if inside else inf
         self.operator: tuple[float, State] | None = None
         if (
             inside
@@ -176,11 +177,15 @@ class State:
             elif not stage.remaining:
                 self.stop = cost, None
 
+    def goes_on(self, word: str) -> bool:
+        """Say whether any step is open, if only this word, or none, may join the phrase."""
+        return bool(self.stop or self.slots or (word and (self.operator or self.marker(word))))
+
     def marker(self, word: str) -> tuple[float, "State"] | None:
         automaton, found = self._automaton, None
-        if self._marker:
-            chance = self._marker * automaton.model.marker.chance((self.stage, self.last), word)
-            if (cost := automaton.marking(word) - log(chance)) <= automaton.limit:
+        if (cost := self._marker + automaton.marking(word)) <= automaton.limit:
+            cost += automaton.model.marker.cost((self.stage, self.last), word)
+            if cost <= automaton.limit:
                 found = cost, automaton.state(self.entry, self.stage, Part(Kind.MARKER, word))
         self.markers[word] = found
         return found
@@ -219,7 +224,7 @@ class Automaton:
         self._states: dict[tuple[LexicalItem, Progress, Part], State] = {}
         self._slots: dict[tuple[Head, Part], Slot] = {}
         self._links: dict[Attachment, float] = {}
-        self._heads_before: dict[tuple[str, str], list[tuple[float, State]]] = {}
+        self._heads_between: dict[tuple[str | None, str, str | None], list[tuple[float, State]]] = {}
         self._markings: dict[str, float] = {}
         self._starts: dict[str, Starts] = {}
         self.sentences = [(entry.cost, self._first(entry)) for entry in inventory.sentences]
@@ -267,17 +272,25 @@ class Automaton:
             found = self._starts[word] = Starts(heads, operators, joins)
         return found
 
-    def heads_before(self, word: str, following: str) -> list[tuple[float, State]]:
-        """Return a word's phrases that can go on, if only the `following` word may be a marker."""
-        if (found := self._heads_before.get((word, following))) is None:
-            found = self._heads_before[word, following] = [
+    def heads_between(
+        self, left: str | None, word: str, right: str | None
+    ) -> list[tuple[float, State]]:
+        """Return a word's phrases that can go on both ways, given the word that may join on each."""
+        if (found := self._heads_between.get((left, word, right))) is None:
+            found = self._heads_between[left, word, right] = [
                 (cost, state)
                 for cost, state in self.starts(word).heads
-                if state.stop
-                or state.slots
-                or (following and (state.operator or state.marker(following)))
+                if right is None or state.goes_on(right)
+                if left is None or any(turned.goes_on(left) for turned in self._turned(state))
             ]
         return found
+
+    def _turned(self, first: State) -> Iterator[State]:
+        """Yield a phrase as it turns left, with all the slots that it may have there, and none."""
+        leftward = tuple(slot for slot in first.stage.frame if slot in self.habits.leftward)
+        for remaining in (leftward, ()):
+            stage = first.stage._replace(remaining=remaining, right=False)
+            yield self.state(first.entry, stage, first.last)
 
     def marking(self, word: str) -> float:
         """Return what a word costs as a marker, beside the choices of its phrase."""

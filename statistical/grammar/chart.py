@@ -71,12 +71,14 @@ class Chart:
             for at, starts in enumerate(self._starts if automaton.habits.movers else ())
             if starts.heads and starts.heads[0][1].entry.head.label in automaton.habits.movers
         }
-        # Most frames of a word need a certain marker next, unless a later filler inverts it.
-        nexts = [w if s.joins else "" for w, s in zip(self._markers, self._starts, strict=True)]
-        inverted = max(self._fillers, default=0)
+        # Most uses of a word need a certain marker beside it, unless a filler has inverted that.
+        near = [w if s.joins else "" for w, s in zip(self._markers, self._starts, strict=True)]
+        first, last = min(self._fillers, default=len(words)), max(self._fillers, default=0)
         self._heads = [
-            self._starts[at].heads if at < inverted else automaton.heads_before(word, following)
-            for at, (word, following) in enumerate(zip(words, [*nexts[1:], ""], strict=True))
+            automaton.heads_between(None if at > first else left, word, None if at < last else right)
+            for at, (left, word, right) in enumerate(
+                zip(["", *near[:-1]], words, [*near[1:], ""], strict=True)
+            )
         ]
         # By the position at which they end: whole phrases, and those that await a slot.
         self._finished: list[list[tuple[int, Any, Item]]] = [[] for _ in range(len(words) + 1)]
@@ -91,14 +93,14 @@ class Chart:
         self._first_binder = 0 if automaton.habits.binds_leftwards else len(words)
         for cost, state in automaton.sentences:
             self._wait((-1, (state, "", ()), [cost, state.entry, None, None, None]), 0)
-        self._fills, states = 0, automaton.size
+        self._fills, most = 0, automaton.size + MOST_STATES
         for end in range(1, len(words) + 1):
             self._prefixes.append(self._prefixes[-1])
             self._hear(end)
             deadline.check()
             while self._cells:
                 self._close(max(self._cells), end)
-                if self._fills > _MOST_FILLS or automaton.size > states + MOST_STATES:
+                if self._fills > _MOST_FILLS or automaton.size > most:
                     raise Undecided(Cause.EFFORT.advice, Cause.EFFORT)
         for start, (state, gap, store), item in self._growing[-1]:
             if start < 0 and state.stop and not gap and not store:

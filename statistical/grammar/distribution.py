@@ -70,10 +70,12 @@ class Distribution:
                 row.add(outcome, 1 if times > 0 else -1)
 
     def chance(self, situation: Hashable, outcome: Hashable) -> float:
-        own = self._situations.get(situation) or self._row(situation)
+        own = self._situations.get(situation)
+        # Most situations that are asked about were never counted, and need no row of their own.
+        rows = own.chain if own else map(self._broader.get, enumerate(self._contexts(situation)))
         chance = self._prior(situation, outcome)
-        for row in (*own.chain, own):
-            if row.total:
+        for row in (*rows, own):
+            if row and row.total:
                 counts, trust = row.counts, row.trust
                 chance *= trust.strength + trust.discount * len(counts)
                 if outcome in counts:

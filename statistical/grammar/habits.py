@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from lexground.statistical.grammar.counts import Counts
 from lexground.statistical.grammar.inventory import Inventory, LexicalItem
-from lexground.statistical.grammar.rules import FILLER_ROLE, HEAD, OPERATOR, Head, Kind
+from lexground.statistical.grammar.rules import FILLER_ROLE, HEAD, OPERATOR, Head, Kind, slot_of
 
 
 class Habits:
@@ -26,12 +26,10 @@ class Habits:
         self.usual_wrappers = _usual_wrappers(counts, inventory)
         shapes = {phrase.parts for phrase in counts.phrases}
         self.has_gaps = any(part.kind is Kind.GAP for parts in shapes for part in parts)
-        self.binds_leftwards = any(
-            part.kind is Kind.BINDER
-            for parts in shapes
-            if HEAD in parts
-            for part in parts[: parts.index(HEAD)]
-        )
+        self.leftward = {
+            slot_of(part) for parts in shapes if HEAD in parts for part in parts[: parts.index(HEAD)]
+        }
+        self.binds_leftwards = any(part.kind is Kind.BINDER for part in self.leftward)
         self.markers = {p.name for parts in shapes for p in parts if p.kind is Kind.MARKER}
         self.has_operators = any(OPERATOR in parts for parts in shapes)
         self.repeated = {

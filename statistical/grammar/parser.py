@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Container, Sequence
+from functools import lru_cache
 from math import exp, inf, log
 from typing import NamedTuple
 
@@ -91,6 +92,7 @@ class Parser:
         self._habits = Habits(counts, self.inventory)
         self._selection = Selection(cues.terms if cues else {})
         self._automata: dict[float, Automaton] = {}
+        self._charge = lru_cache(maxsize=1 << 12)(self.inventory.words.charge)
         self.precedents = Precedents(counts)
 
     def candidates(self, words: Sequence[str], deadline: Deadline) -> list[Candidate]:
@@ -110,6 +112,8 @@ class Parser:
         for term in self._cues.recalled(words, _MOST_RECALLED) if self._cues else ():
             if self._is_new(term, found) and (placed := self._placed(words, term)).cost < inf:
                 found.append(placed)
+        if len(found) < 2:
+            return found
         costs = zip(found, self._costs_of_the_whole(words, found), strict=True)
         return sorted((c._replace(whole=cost) for c, cost in costs), key=lambda c: c.cost)
 
@@ -183,7 +187,7 @@ class Parser:
             unseen=bool(self.unseen(words)),
             strays=log(1 + len(self.precedents.strays(derivation))),
             new_rules=log(1 + self.precedents.new_rules(derivation)),
-            unexplained=sum(map(self.inventory.words.charge, markers)),
+            unexplained=sum(map(self._charge, markers)),
             oddness=max(self._selection.oddness(term), 0),
             misfit=log(1 + self._cues.surprise(words, term)) if self._cues else 0,
         )

@@ -85,6 +85,7 @@ class Placer:
         self.children = line.term.children()
         self._relatives: list[tuple[int, list[int]]] = []
         self._repeats: dict[int, tuple[str, int]] = {}
+        self._latest: tuple[Placement, Outline | None] | None = None
         term = line.term
         if len(set(term.labels)) < len(term.labels):
             # The nearest leaf is the gap, and any below it is controlled by that one.
@@ -113,6 +114,12 @@ class Placer:
 
     def outline(self, placement: Placement) -> Outline | None:
         """Return the phrases of a placement, or None if they cross as no MOVE allows."""
+        # Each stage of learning starts from the placement at which the last one ended.
+        if self._latest is None or self._latest[0] != placement:
+            self._latest = placement, self._outline(placement)
+        return self._latest[1]
+
+    def _outline(self, placement: Placement) -> Outline | None:
         tokens, moved, _ = placement
         parents = self.line.term.parents
         first = [token if token >= 0 else len(self.line.tokens) for token in tokens]
