@@ -131,10 +131,12 @@ class DerivationModel:
     def slot_events(self, place: "Place", head: Head) -> list[Event]:
         """Return the choices by which a slot gets its head."""
         label, category, definite, constants = head
+        _, parent, slot = place
+        under = parent and (slot, parent.category, parent.label)
         return [
             (self.category, place, category),
             (self.label, (place, category), label),
-            (self.constants, (place, category, label), (definite, constants)),
+            (self.constants, (under, category, label), (definite, constants)),
         ]
 
     def head_events(self, head: Head, frame: Frame, word: str, scope: int) -> list[Event]:
@@ -147,7 +149,7 @@ class DerivationModel:
         if head.label:
             events.append((self.manner, (head, frame), scope if word else SILENT))
         else:
-            events.append((self.constants, (ANYWHERE, head.category, ""), head[2:]))
+            events.append((self.constants, (None, head.category, ""), head[2:]))
         if word:
             events.append((self.word, head, word))
         return events
@@ -250,17 +252,12 @@ def _label_contexts(situation: tuple[Place, str]) -> tuple[Hashable, ...]:
     return (*contexts, (category, slot, parent)) if above else contexts
 
 
-def _constants_contexts(situation: tuple[Place, str, str]) -> tuple[Hashable, ...]:
-    (_, parent, slot), category, label = situation
+def _constants_contexts(
+    situation: tuple[tuple[Part, str, str] | None, str, str],
+) -> tuple[Hashable, ...]:
+    under, category, label = situation
     contexts = (), category, (category, label)
-    if parent is None:
-        return contexts
-    return (
-        *contexts,
-        (slot, parent.category),
-        (category, slot, parent.category),
-        (label, slot, parent.label),
-    )
+    return (*contexts, under[:2], (category, under[:2])) if under else contexts
 
 
 def _chance_of_constants(_: object, outcome: tuple[bool, tuple[Constant, ...]]) -> float:
