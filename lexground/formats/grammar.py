@@ -32,6 +32,7 @@ from lexground.statistical.grammar.rules import (
     Part,
     Phrase,
     frame_of,
+    may_take_scope,
     subterms,
     term_of,
 )
@@ -272,7 +273,9 @@ def _is_sound(phrase: Phrase) -> bool:
     if head.category == SENTENCE.category or not all(map(_ROLE.fullmatch, roles)):
         return False
     if scope:
-        return scope <= FARTHEST_SCOPE and [part.kind for part in parts] == [Kind.ARGUMENT]
+        inner = [part for part in parts if part.kind not in (Kind.MARKER, Kind.OPERATOR)]
+        once = sorted(inner if len(frame) > 1 else parts) == list(frame)
+        return scope <= FARTHEST_SCOPE and may_take_scope(frame) and once
     if word:
         return [part for part in parts if part.kind is Kind.HEAD] == [HEAD]
     return bool(frame) and all(slot.kind is Kind.ARGUMENT for slot in frame)

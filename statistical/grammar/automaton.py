@@ -224,7 +224,9 @@ class Automaton:
         self._states: dict[tuple[LexicalItem, Progress, Part], State] = {}
         self._slots: dict[tuple[Head, Part], Slot] = {}
         self._links: dict[Attachment, float] = {}
-        self._heads_between: dict[tuple[str | None, str, str | None], list[tuple[float, State]]] = {}
+        self._heads_between: dict[
+            tuple[str | None, str, str | None], list[tuple[float, State]]
+        ] = {}
         self._markings: dict[str, float] = {}
         self._starts: dict[str, Starts] = {}
         self.sentences = [(entry.cost, self._first(entry)) for entry in inventory.sentences]
@@ -275,7 +277,10 @@ class Automaton:
     def heads_between(
         self, left: str | None, word: str, right: str | None
     ) -> list[tuple[float, State]]:
-        """Return a word's phrases that can go on both ways, given the word that may join on each."""
+        """Return a word's phrases that can go on both ways.
+
+        On each side one word may join a phrase, or none if that is empty, or any if it is None.
+        """
         if (found := self._heads_between.get((left, word, right))) is None:
             found = self._heads_between[left, word, right] = [
                 (cost, state)

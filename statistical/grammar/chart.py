@@ -6,11 +6,11 @@ it and have not yet taken scope, as in Cooper's storage. Costs are counted from 
 cost by their frequency alone.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 from lexground.runtime.deadline import Cause, Deadline, Undecided
-from lexground.statistical.grammar.automaton import MOST_STATES, Automaton, Operator
+from lexground.statistical.grammar.automaton import MOST_STATES, Automaton, Operator, State
 from lexground.statistical.grammar.rules import MOST_OPERATORS, OPERATOR
 
 # An item is its best edge followed by the list of its others. An edge is its cost, its step, the
@@ -71,15 +71,7 @@ class Chart:
             for at, starts in enumerate(self._starts if automaton.habits.movers else ())
             if starts.heads and starts.heads[0][1].entry.head.label in automaton.habits.movers
         }
-        # Most uses of a word need a certain marker beside it, unless a filler has inverted that.
-        near = [w if s.joins else "" for w, s in zip(self._markers, self._starts, strict=True)]
-        first, last = min(self._fillers, default=len(words)), max(self._fillers, default=0)
-        self._heads = [
-            automaton.heads_between(None if at > first else left, word, None if at < last else right)
-            for at, (left, word, right) in enumerate(
-                zip(["", *near[:-1]], words, [*near[1:], ""], strict=True)
-            )
-        ]
+        self._heads = list(self._possible_heads(words))
         # By the position at which they end: whole phrases, and those that await a slot.
         self._finished: list[list[tuple[int, Any, Item]]] = [[] for _ in range(len(words) + 1)]
         self._waiting: list[list[tuple[int, Any, Item]]] = [[] for _ in range(len(words) + 1)]
@@ -100,12 +92,23 @@ class Chart:
             deadline.check()
             while self._cells:
                 self._close(max(self._cells), end)
-                if self._fills > _MOST_FILLS or automaton.size > most:
+                if self._fills > _MOST_FILLS:
                     raise Undecided(Cause.EFFORT.advice, Cause.EFFORT)
+            if automaton.size > most:
+                raise Undecided(Cause.EFFORT.advice, Cause.EFFORT)
         for start, (state, gap, store), item in self._growing[-1]:
             if start < 0 and state.stop and not gap and not store:
                 _add(self._sentence, (), item[0] + state.stop[0], None, item)
         self.whole = next(iter(self._sentence.values()), None)
+
+    def _possible_heads(self, words: Sequence[str]) -> Iterator[list[tuple[float, State]]]:
+        """Most uses of a word need a certain marker beside it, unless a filler inverts that."""
+        joining = (w if s.joins else "" for w, s in zip(self._markers, self._starts, strict=True))
+        near = ["", *joining, ""]
+        first, last = min(self._fillers, default=len(words)), max(self._fillers, default=0)
+        for at, word in enumerate(words):
+            left, right = None if first < at else near[at], None if at < last else near[at + 2]
+            yield self._automaton.heads_between(left, word, right)
 
     def _cell(self, start: int) -> tuple[Items, Items, Items]:
         cell = self._cells.get(start)

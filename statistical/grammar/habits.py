@@ -26,9 +26,8 @@ class Habits:
         self.usual_wrappers = _usual_wrappers(counts, inventory)
         shapes = {phrase.parts for phrase in counts.phrases}
         self.has_gaps = any(part.kind is Kind.GAP for parts in shapes for part in parts)
-        self.leftward = {
-            slot_of(part) for parts in shapes if HEAD in parts for part in parts[: parts.index(HEAD)]
-        }
+        lefts = (parts[: parts.index(HEAD)] for parts in shapes if HEAD in parts)
+        self.leftward = {slot_of(part) for left in lefts for part in left}
         self.binds_leftwards = any(part.kind is Kind.BINDER for part in self.leftward)
         self.markers = {p.name for parts in shapes for p in parts if p.kind is Kind.MARKER}
         self.has_operators = any(OPERATOR in parts for parts in shapes)

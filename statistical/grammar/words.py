@@ -98,7 +98,7 @@ class Words:
     def kin(self, word: str) -> dict[str, float]:
         """Return the words of which one without a label seems another form, the nearest first.
 
-        Each comes with the cost of standing for it, which is high if the word may well coin a label.
+        Each comes with the cost of standing for it, which is more if the word may coin a label.
         """
         folded = word.casefold()
         if not self._is_rare(word) or self._labels[folded] or len(word) < _SHORTEST_WITH_KIN:
