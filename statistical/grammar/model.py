@@ -112,7 +112,7 @@ class DerivationModel:
         )
         self.frame = Distribution(_frame_contexts, lambda *_: 0.5)
         self.manner = Distribution(_manner_contexts, lambda _, scope: 0.05 if scope > 0 else 0.4)
-        self.word = Distribution(lambda head: (head.label,), self._chance_of_word)
+        self.word = Distribution(_word_contexts, self._chance_of_word)
         self.symbol = Distribution(_symbol_contexts, _chance_of_symbol)
         self.marker = Distribution(_marker_contexts, lambda *_: NOVELTY)
         self.gap = Distribution(lambda _: (), lambda *_: 0.1)
@@ -122,8 +122,8 @@ class DerivationModel:
             if isinstance(choice, Distribution):
                 choice.fit()
 
-    def _chance_of_word(self, head: Head, word: str) -> float:
-        return self._unlike + self._alike.get(likeness(word, head.label), 0)
+    def _chance_of_word(self, situation: tuple[Head, Frame], word: str) -> float:
+        return self._unlike + self._alike.get(likeness(word, situation[0].label), 0)
 
     def link_events(self, link: Attachment) -> list[Event]:
         return self.slot_events(link[:3], link.child)
@@ -151,7 +151,7 @@ class DerivationModel:
         else:
             events.append((self.constants, (None, head.category, ""), head[2:]))
         if word:
-            events.append((self.word, head, word))
+            events.append((self.word, (head, frame), word))
         return events
 
     def phrase_events(self, phrase: Phrase) -> list[Event]:
@@ -276,6 +276,10 @@ def _frame_contexts(situation: tuple[Head, tuple[str, ...]]) -> tuple[Hashable, 
 def _manner_contexts(situation: tuple[Head, Frame]) -> tuple[Hashable, ...]:
     head, frame = situation
     return min(len(frame), 2), (head.category, frame), (head.label, frame)
+
+
+def _word_contexts(situation: tuple[Head, Frame]) -> tuple[Hashable, ...]:
+    return (situation[0].label,)
 
 
 def _symbol_contexts(situation: tuple[Progress, Part]) -> tuple[Hashable, ...]:

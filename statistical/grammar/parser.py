@@ -86,7 +86,7 @@ class Parser:
         self._model = DerivationModel(shares_alike(counts.entries()))
         self._model.count(counts.phrases, counts.links)
         for (word, label), count in counts.citations.items():
-            self._model.word.count(Head(label, ""), word, count)
+            self._model.word.count((Head(label, ""), ()), word, count)
         self._model.fit()
         self.inventory = Inventory(counts, self._model)
         self._habits = Habits(counts, self.inventory)
@@ -106,8 +106,7 @@ class Parser:
                     raise
                 break
             found = (self._distinct(whole) if whole else []) or found
-            # A reading that costs this much may lose to one with a step beyond the limit.
-            if found and found[0].cost <= limit:
+            if found and self._suffices(found[0], limit):
                 break
         for term in self._cues.recalled(words, _MOST_RECALLED) if self._cues else ():
             if self._is_new(term, found) and (placed := self._placed(words, term)).cost < inf:
@@ -116,6 +115,12 @@ class Parser:
             return found
         costs = zip(found, self._costs_of_the_whole(words, found), strict=True)
         return sorted((c._replace(whole=cost) for c, cost in costs), key=lambda c: c.cost)
+
+    def _suffices(self, best: Candidate, limit: float) -> bool:
+        """Say whether a reading is too good to lose to one with a step beyond the limit."""
+        if limit == _NARROW and self.precedents.new_rules(best.derivation):
+            return False
+        return best.cost <= limit
 
     def _costs_of_the_whole(self, words: Sequence[str], found: Sequence[Candidate]) -> list[float]:
         """Return what each reading costs for what no single step of a derivation shows."""
