@@ -224,9 +224,7 @@ class Automaton:
         self._states: dict[tuple[LexicalItem, Progress, Part], State] = {}
         self._slots: dict[tuple[Head, Part], Slot] = {}
         self._links: dict[Attachment, float] = {}
-        self._heads_between: dict[
-            tuple[str | None, str, str | None], list[tuple[float, State]]
-        ] = {}
+        self._heads_between: dict[tuple[str | None, ...], list[tuple[float, State]]] = {}
         self._markings: dict[str, float] = {}
         self._starts: dict[str, Starts] = {}
         self.sentences = [(entry.cost, self._first(entry)) for entry in inventory.sentences]
