@@ -24,6 +24,9 @@ _SHORTEST_WITH_KIN, _MOST_KIN, _KINSHIP = 5, 3, 0.7
 _WEIGHT_OF_KINSHIP = 10.0
 # What a word's letters say of its use counts as so many hearings of it.
 _DOUBT = 0.5
+# A word may also speak so many labels of its synonyms. The model charges for a new entry as well,
+# which this weight offsets.
+_MOST_RELATED, _WEIGHT_OF_RELATED = 3, 10.0
 
 
 class Words:
@@ -35,20 +38,20 @@ class Words:
         self._tokens = self.heard.total() + 1
         self._cited = {word.casefold() for word, _ in counts.citations}
         self._labels: dict[str, Counter[str]] = defaultdict(Counter)
-        spoken: Counter[str] = Counter()
+        self._speakers: dict[str, Counter[str]] = defaultdict(Counter)
         for word, label, count in sorted(counts.senses()):
             self._labels[word.casefold()][label] += count
-            spoken[label] += count
+            self._speakers[label][word.casefold()] += count
         self._as_marker = self.heard - Counter({w: z.total() for w, z in self._labels.items()})
         self._by_start: dict[str, list[str]] = defaultdict(list)
-        for label in sorted({*spoken, *self.categories}):
+        for label in sorted({*self._speakers, *self.categories}):
             for start in {piece[:SHORTEST_STEM] for piece in pieces(label)}:
                 self._by_start[start].append(label)
         entries = sorted(counts.entries())
         # The other forms of a word that is spelt like its label are found by their own spelling.
         self._inflected = {w.casefold() for w, z in entries if not likeness(w, z)}
         self._kin: dict[str, dict[str, float]] = {}
-        uses = [(w, z, spoken[z] == self._labels[w.casefold()][z]) for w, z in entries]
+        uses = [(w, z, len(self._speakers[z]) == 1) for w, z in entries]
         uses += [(word, "", False) for word in sorted(self._as_marker)]
         self._coinage = Coinage(
             [(w, z, self.categories[z]) for w, z in entries if z in self.categories],
@@ -90,10 +93,28 @@ class Words:
             labels = known + [z for z in alike if z not in known and likeness(word, z) >= least]
         for label in labels:
             yield label, self.categories.get(label), self.charge(word, label)
+        related = [pair for pair in self._related(word).most_common() if pair[0] not in labels]
+        for label, chance in related[:_MOST_RELATED]:
+            yield label, self.categories.get(label), -log(_WEIGHT_OF_RELATED * chance)
         if self._is_rare(word) and not known:
             for label, category, ending in self._coinage.labels(word):
                 if label not in self.categories and label not in labels:
                     yield label, category, self._charge(word, 0, (category, ending))
+
+    def _related(self, word: str) -> Counter[str]:
+        """Return the chance of each label for a word that stands in for this one.
+
+        So "highest" may mean most, if "greatest" has meant both that and highest.
+        """
+        folded = word.casefold()
+        chances: dict[str, float] = defaultdict(float)
+        for label, count in self._labels[folded].items():
+            speakers = self._speakers[label]
+            share = count / self.heard[folded] / speakers.total()
+            for other, times in speakers.items():
+                for own, uses in self._labels[other].items():
+                    chances[own] += share * times * uses / self.heard[other]
+        return Counter(chances)
 
     def kin(self, word: str) -> dict[str, float]:
         """Return the words of which one without a label seems another form, the nearest first.
