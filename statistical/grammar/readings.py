@@ -25,7 +25,7 @@ from lexground.statistical.grammar.rules import (
 
 # A rival that costs so much more than the best is too unlikely to matter.
 SLACK = 9
-_MOST_RIVALS = 12
+_MOST_RIVALS = 30
 
 # The edge of one derivation, and in the place of its other edges, the number of its meaning.
 _Option = list[Any]
