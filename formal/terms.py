@@ -138,24 +138,36 @@ class Term(NamedTuple):
         close(-1)
         return " ".join(words)
 
+    @property
+    def is_closed(self) -> bool:
+        """Whether each bound variable has its binder above it."""
+        return all(binder is not None for _, binder, _ in self._variables())
+
     def _with_variables_named(self) -> list[str]:
         """Return the labels, with `$0`, `$1` and so on for the bound variables."""
         names = list(self.labels)
         fresh = (name for number in count() if (name := f"${number}") not in self.labels)
-        introduced: dict[tuple[int, str], list[str]] = defaultdict(list)
+        own: dict[int | None, str] = {}
+        for node, binder, kind in self._variables():
+            own[node] = own.get(binder) or next(fresh)
+            names[node] = own[node] + kind if binder == node else own[node]
+        return names
+
+    def _variables(self) -> Iterator[tuple[int, int | None, str]]:
+        """Yield each bound variable's node, the node that introduces it, if any, and its type."""
+        introduced: dict[tuple[int, str], list[int]] = defaultdict(list)
         for node, label in enumerate(self.labels):
             if label[0] == "$" and (variable := _BOUND.fullmatch(label)):
                 distance, kind, above = int(variable[1]), variable[2], self.parents[node]
                 if not distance:
-                    introduced[above, kind].append(name := next(fresh))
-                    names[node] = name + kind
+                    introduced[above, kind].append(node)
+                    yield node, node, kind
                     continue
-                in_scope: list[str] = []
+                in_scope: list[int] = []
                 while above >= 0:
                     in_scope += reversed(introduced[above, kind])
                     above = self.parents[above]
-                names[node] = in_scope[distance - 1] if distance <= len(in_scope) else next(fresh)
-        return names
+                yield node, in_scope[distance - 1] if distance <= len(in_scope) else None, kind
 
 
 def depths(parents: Sequence[int]) -> list[int]:

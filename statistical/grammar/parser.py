@@ -144,7 +144,7 @@ class Parser:
         found: list[Candidate] = []
         for cost, derivation in derivations(whole):
             term = derivation.term(abridged=self._abridged)
-            if term and self._is_new(term, found):
+            if term and term.is_closed and self._is_new(term, found):
                 found.append(Candidate(term, derivation, cost))
         return found
 
