@@ -59,6 +59,7 @@ _SHAPE: dict[str, Any] = {
     "regular": bool,
     "weights": (float,) * len(Calibration.usual(regular=True).weights),
     "precision": [float],
+    "noise": float,
     "unordered": [str],
     "heads": [(str, str, bool, _CONSTANTS)],
     "phrases": [(int, str, [(str, str)], int, int)],
@@ -75,6 +76,7 @@ _SHAPE: dict[str, Any] = {
     "spellings": [(str, str)],
     "set_aside": [(int, str)],
 }
+_NEW_IN_VERSION_3 = {"translations": [], "noise": 0.0}
 
 
 def write_grammar(path: PathLike, grammar: Grammar) -> None:
@@ -107,6 +109,7 @@ def write_grammar(path: PathLike, grammar: Grammar) -> None:
         "regular": grammar.cues is None,
         "weights": calibration.weights,
         "precision": [] if calibration.precision is None else [calibration.precision],
+        "noise": calibration.noise,
         "unordered": sorted(grammar.unordered),
     }
     entries = [json.dumps(head)[1:-1]] + [
@@ -130,7 +133,7 @@ def read_grammar(path: PathLike) -> Grammar:
         raise InputError(f"{name} is not a lexground grammar; {remedy}")
     readers = {
         1: (grammar_v1.SHAPE, grammar_v1.migrated),
-        2: ({key: shape for key, shape in _SHAPE.items() if key != "translations"}, _migrated),
+        2: ({key: _SHAPE[key] for key in _SHAPE if key not in _NEW_IN_VERSION_3}, _migrated),
         VERSION: (_SHAPE, _grammar),
     }
     if not _fits(version := document.get("version"), int) or version not in readers:
@@ -209,7 +212,7 @@ def _grammar(document: dict[str, Any]) -> Grammar:
     return Grammar(
         counts=counts,
         cues=None if document["regular"] else cues,
-        calibration=Calibration(tuple(document["weights"]), precision),
+        calibration=Calibration(tuple(document["weights"]), precision, document["noise"]),
         examples={rule: Example(tuple(lines), text) for rule, lines, text in document["examples"]},
         sorts=dict(document["sorts"]),
         shown=frozenset(map(tuple, document["shown"])),
@@ -224,7 +227,7 @@ def _grammar(document: dict[str, Any]) -> Grammar:
 
 def _migrated(document: dict[str, Any]) -> Grammar:
     """Return a grammar of version 2, whose confidence weighed other signs unless it is regular."""
-    grammar = _grammar({**document, "translations": []})
+    grammar = _grammar(document | _NEW_IN_VERSION_3)
     return (
         replace(grammar, calibration=Calibration.usual(regular=False)) if grammar.cues else grammar
     )
@@ -245,8 +248,10 @@ def _faults(grammar: Grammar) -> Iterator[str]:
         yield "a count is not positive"
     if () in grammar.shown:
         yield "'shown' has an empty entry"
-    if not 0 <= (grammar.calibration.precision or 0) <= 1:
-        yield "the precision is no share"
+    if not all(
+        0 <= x <= 1 for x in (grammar.calibration.precision or 0, grammar.calibration.noise)
+    ):
+        yield "the precision or the noise is no share"
     heads = {phrase.head for phrase in counts.phrases}
     if not all({x.above or x.parent, x.parent, x.child} <= heads for x in counts.links):
         yield "a link has a head that no phrase has"

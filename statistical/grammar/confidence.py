@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit, log_expit
 
 from lexground.runtime.deadline import Cause, Deadline, Undecided
 from lexground.statistical.grammar.counts import Counts
@@ -21,7 +22,7 @@ from lexground.statistical.grammar.rules import as_written
 # A reading with this confidence is `parsed`. Most have more, and the confidence of a new kind of
 # sentence is too high, so about 98% of them are right.
 SURE = 0.95
-_MOST_HELD_OUT, _MOST_FOLDS, _PARTS = 300, 4, 8
+_MOST_HELD_OUT, _FOLDS = 600, 8
 _LONGEST_HELD_OUT = 60
 # With fewer `parsed` lines held out, their precision would say nothing.
 _FEWEST_TO_MEASURE = 10
@@ -31,31 +32,35 @@ MOST_NEW_IF_REGULAR, _MOST_WRONG_IF_REGULAR = 0.06, 0.03
 # For a constant and for each piece of `Signs`: its weight before any line is held out, and the
 # spread of that guess. First for a regular language, and then for one that people wrote.
 _PRIORS = (
-    ((0.0, 2.0), (1.3, 1.0)),
-    ((0.6, 0.5), (0.27, 0.1)),
-    ((0.3, 0.3), (0.1, 0.05)),
+    ((0.0, 2.0), (2.4, 0.6)),
+    ((0.6, 0.5), (0.32, 0.07)),
+    ((0.3, 0.3), (0.11, 0.05)),
     ((-1.0, 1.5), (-1.0, 0.5)),
-    ((-1.0, 1.5), (-0.75, 0.25)),
-    ((-15.0, 8.0), (-0.1, 0.1)),
-    ((-0.2, 0.2), (-0.1, 0.05)),
-    ((0.0, 1.0), (-0.13, 0.06)),
-    ((0.0, 1.0), (-0.73, 0.25)),
+    ((-1.0, 1.5), (-0.2, 0.25)),
+    ((-15.0, 8.0), (-0.3, 0.1)),
+    ((-0.2, 0.2), (-0.2, 0.05)),
+    ((0.0, 1.0), (-0.11, 0.06)),
+    ((0.0, 1.0), (-1.0, 0.2)),
 )
-# A lead never counts against a reading, and nothing else counts for it.
-_BOUNDS = ((None, None), (0.0, None), (0.0, None), *6 * [(None, 0.0)])
+# The same for the log odds of `Calibration.noise`.
+_NOISE = ((-12.0, 1.0), (-4.5, 2.0))
+# A lead never counts against a reading, and no other sign counts for it. Noise is below a half.
+_BOUNDS = ((None, None), (0.0, None), (0.0, None), *7 * [(None, 0.0)])
 
 # The evidence for a line's best reading, and whether that is right.
 _Outcome = tuple[Signs, bool]
 
 
 class Calibration(NamedTuple):
-    """A logistic regression of being right on the evidence.
+    """A logistic regression of being right on the evidence, under a ceiling.
 
-    `precision` is the share right among the `parsed` lines held out, if there were enough.
+    `precision` is the share right among the `parsed` lines held out, if there were enough. `noise`
+    is the share of lines whose terms no evidence foretells, as where annotators disagree.
     """
 
     weights: tuple[float, ...]
     precision: float | None = None
+    noise: float = 0.0
 
     @classmethod
     def usual(cls, *, regular: bool) -> "Calibration":
@@ -65,7 +70,7 @@ class Calibration(NamedTuple):
     def confidence(self, evidence: Signs) -> float:
         """Return the chance that the best reading is right, at most its share of the readings."""
         odds = sum(w * x for w, x in zip(self.weights, (1, *evidence), strict=True))
-        return 1 / (1 + exp(-max(min(odds, evidence.margin), -50)))
+        return (1 - self.noise) / (1 + exp(-max(min(odds, evidence.margin), -50)))
 
 
 def calibrate(
@@ -93,8 +98,8 @@ def calibrate(
         return learn_cues([e.line for e in learned if e.line.number not in numbers], deadline)
 
     order = Random(0).sample(learned, min(len(learned), _MOST_HELD_OUT))
-    size = max(1, len(learned) // _PARTS)
-    folds = [order[at : at + size] for at in range(0, min(len(order), _MOST_FOLDS * size), size)]
+    size = max(1, len(learned) // _FOLDS)
+    folds = [order[at : at + size] for at in range(0, min(len(order), _FOLDS * size), size)]
     first, outcomes = tee(outcomes_of(folds[0], folds[0], None))
     # In a small corpus many a line is the only one of its kind, so it is judged on its own lines.
     if size < _FEWEST_TO_MEASURE:
@@ -116,7 +121,7 @@ def _reads(outcomes: Iterable[_Outcome], size: int) -> bool:
 
 
 def _fitted(outcomes: list[_Outcome], *, regular: bool) -> Calibration:
-    calibration = Calibration(_weights(outcomes, regular))
+    calibration = _likeliest(outcomes, regular)
     sure = [r for e, r in outcomes if not e.unseen and calibration.confidence(e) >= SURE]
     if len(sure) < _FEWEST_TO_MEASURE:
         return calibration
@@ -139,16 +144,20 @@ def _outcomes(
             yield parser.evidence(tokens, found), right
 
 
-def _weights(outcomes: list[_Outcome], regular: bool) -> tuple[float, ...]:
-    """Return the likeliest weights, under a normal prior."""
+def _likeliest(outcomes: list[_Outcome], regular: bool) -> Calibration:
+    """Return the likeliest weights and noise, under a normal prior."""
     from scipy.optimize import minimize
 
-    usual, spreads = np.array([prior[not regular] for prior in _PRIORS]).T
+    usual, spreads = np.array([prior[not regular] for prior in (*_PRIORS, _NOISE)]).T
     x = np.array([(1, *signs) for signs, _ in outcomes]).reshape(-1, len(_PRIORS))
-    x *= np.array([1 if right else -1 for _, right in outcomes])[:, None]
+    right = np.array([right for _, right in outcomes], bool)
 
-    def loss(weights: NDArray[np.float64]) -> float:
-        surprise = ((weights - usual) / spreads) ** 2 / 2
-        return float(np.logaddexp(0, -x @ weights).sum() + surprise.sum())
+    def loss(values: NDArray[np.float64]) -> float:
+        odds, noise = x @ values[:-1], values[-1]
+        if_right = log_expit(odds) + log_expit(-noise)
+        if_wrong = np.logaddexp(log_expit(-odds), log_expit(odds) + log_expit(noise))
+        surprise = ((values - usual) / spreads) ** 2 / 2
+        return float(surprise.sum() - np.where(right, if_right, if_wrong).sum())
 
-    return tuple(minimize(loss, usual, bounds=_BOUNDS).x.round(3).tolist())
+    *weights, noise = minimize(loss, usual, bounds=_BOUNDS).x.round(3).tolist()
+    return Calibration(tuple(weights), noise=round(float(expit(noise)), 4))

@@ -23,7 +23,7 @@ from lexground.statistical.grammar.rules import OPERATOR, Kind, frame_of
 from lexground.statistical.grammar.scoring import Scorer, runs, with_markers
 
 NOUNS, VERBS = ["ann", "bob", "cy"], ["see", "hit"]
-# Markers, two word orders, an operator that is spoken inside its argument, and a silent wrapper.
+# Markers, two word orders, operators that are spoken inside an argument, and a silent wrapper.
 ROWS = [
     row
     for a, b in permutations(NOUNS, 2)
@@ -33,6 +33,7 @@ ROWS = [
         (f"{b} by {v} {a}", f"{v}({a}, name({b}))"),
         (f"{a} not {v} {b}", f"not({v}({a}, name({b})))"),
         (f"um {a} {v}", f"{v}({a})"),
+        (f"cy {a} if {v}", f"if(cy, {v}({a}))"),
     ]
 ]
 
@@ -97,7 +98,12 @@ def sentences(count):
         yield tuple(rng.sample(words, len(words)))
 
 
-@pytest.mark.parametrize("words", [("ann", "not", "see", "um"), *sentences(8)], ids=" ".join)
+CHOSEN = ["ann not see um", "bob ann if see", "bob um cy if hit", "ann if see by bob"]
+
+
+@pytest.mark.parametrize(
+    "words", [*(tuple(s.split()) for s in CHOSEN), *sentences(8)], ids=" ".join
+)
 def test_the_chart_finds_the_best_derivation(learned, monkeypatch, words):
     counts, model, notation = learned
     monkeypatch.setattr(chart, "_BEAM", 10**6)
