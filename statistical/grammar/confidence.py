@@ -22,7 +22,10 @@ from lexground.statistical.grammar.rules import as_written
 # A reading with this confidence is `parsed`. Most have more, and the confidence of a new kind of
 # sentence is too high, so about 98% of them are right.
 SURE = 0.95
-_MOST_HELD_OUT, _FOLDS = 600, 8
+# A regular language needs fewer lines held out, since it has no noise to measure.
+_MOST_HELD_OUT, _MOST_HELD_OUT_IF_REGULAR, _FOLDS = 600, 300, 8
+# So many labels in all the lines held out bound the time, where terms are long.
+_MOST_LABELS_HELD_OUT = 5000
 _LONGEST_HELD_OUT = 60
 # With fewer `parsed` lines held out, their precision would say nothing.
 _FEWEST_TO_MEASURE = 10
@@ -97,12 +100,10 @@ def calibrate(
         numbers = {entry.line.number for entry in held}
         return learn_cues([e.line for e in learned if e.line.number not in numbers], deadline)
 
-    order = Random(0).sample(learned, min(len(learned), _MOST_HELD_OUT))
-    size = max(1, len(learned) // _FOLDS)
-    folds = [order[at : at + size] for at in range(0, min(len(order), _FOLDS * size), size)]
+    folds = _folds(learned, _MOST_HELD_OUT_IF_REGULAR)
     first, outcomes = tee(outcomes_of(folds[0], folds[0], None))
     # In a small corpus many a line is the only one of its kind, so it is judged on its own lines.
-    if size < _FEWEST_TO_MEASURE:
+    if len(learned) < _FOLDS * _FEWEST_TO_MEASURE:
         regular = _reads(outcomes_of(learned, [], None), len(learned))
     else:
         few = rules_used_once(counts) <= MOST_NEW_IF_REGULAR * len(learned)
@@ -110,8 +111,17 @@ def calibrate(
     if regular:
         others = (outcomes_of(held, held, None) for held in folds[1:])
         return _fitted(list(chain(outcomes, *others)), regular=True), None
+    folds = _folds(learned, _MOST_HELD_OUT)
     found = [outcome for held in folds for outcome in outcomes_of(held, held, cues_without(held))]
     return _fitted(found, regular=False), cues_without([])
+
+
+def _folds(learned: Sequence[Learned], most: int) -> list[list[Learned]]:
+    labels = sum(len(entry.line.term.labels) for entry in learned)
+    affordable = _MOST_LABELS_HELD_OUT * len(learned) // labels + 1
+    order = Random(0).sample(learned, min(len(learned), most, affordable))
+    size = max(1, len(learned) // _FOLDS)
+    return [order[at : at + size] for at in range(0, min(len(order), _FOLDS * size), size)]
 
 
 def _reads(outcomes: Iterable[_Outcome], size: int) -> bool:

@@ -1,7 +1,7 @@
 """From counts to readings: the chart and the cues propose them, and one cost ranks them."""
 
 import gc
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 from math import exp, inf, log
 from typing import NamedTuple
@@ -108,9 +108,10 @@ class Parser:
             found = (self._distinct(whole) if whole else []) or found
             if found and self._suffices(found[0], limit):
                 break
-        for term in self._cues.recalled(words, _MOST_RECALLED) if self._cues else ():
-            if self._is_new(term, found) and (placed := self._placed(words, term)).cost < inf:
-                found.append(placed)
+        if self._cues:
+            terms = [*(c.term for c in found), *self._cues.recalled(words, _MOST_RECALLED)]
+            new = [terms[at] for at in self._firsts(terms) if at >= len(found)]
+            found += [c for term in new if (c := self._placed(words, term)).cost < inf]
         if len(found) < 2:
             return found
         costs = zip(found, self._costs_of_the_whole(words, found), strict=True)
@@ -144,12 +145,17 @@ class Parser:
         found: list[Candidate] = []
         for cost, derivation in derivations(whole):
             term = derivation.term(abridged=self._abridged)
-            if term and term.is_closed and self._is_new(term, found):
+            if term and term.is_closed:
                 found.append(Candidate(term, derivation, cost))
-        return found
+        return [found[at] for at in self._firsts([c.term for c in found])] if found[1:] else found
 
-    def _is_new(self, term: Term, found: Sequence[Candidate]) -> bool:
-        return not any(term.same_as(other.term, self._unordered) for other in found)
+    def _firsts(self, terms: Sequence[Term]) -> Iterable[int]:
+        """Return the places of the terms that are not the same as an earlier one."""
+        numbers: dict[object, int] = {}
+        firsts: dict[int, int] = {}
+        for at, term in enumerate(terms):
+            firsts.setdefault(term.shapes(numbers, self._unordered)[0], at)
+        return firsts.values()
 
     def _placed(self, words: Sequence[str], term: Term) -> Candidate:
         """Return a term with the derivation that learning would give it for these words."""
