@@ -92,6 +92,8 @@ def learn(
             for s, old in zip(swept, before, strict=True)
             if s.derivation != old or (s.doubtful and not sweep)
         ]
+        if not swept:
+            break
     scorer = Scorer(model)
     for shape in deadline.checking(shapes):
         if not shape.derivation.phrases:
