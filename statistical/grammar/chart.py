@@ -29,9 +29,9 @@ _INVERSION = 3.0
 # A cell keeps at most so many items, and none that costs so much more than its best. A wider limit
 # takes the place of this.
 _BEAM = 9.0
-# How far an item may lag behind the best pieces that cover its words, beyond the limit. Those
-# pieces have not paid for being joined, so a longer item may lag more.
-_LAG, _LAG_PER_TOKEN = 6.0, 0.7
+# How far an item may lag behind the best pieces that cover its words, unless the limit is wider.
+# Those pieces have not paid for being joined, so a longer item may lag more.
+_LAG, _LAG_PER_TOKEN = 18.0, 0.7
 
 
 def _add(
@@ -63,7 +63,7 @@ class Chart:
 
     def __init__(self, automaton: Automaton, words: Sequence[str], deadline: Deadline) -> None:
         self._automaton = automaton
-        self._beam, self._lag = int(max(_BEAM, automaton.limit)), automaton.limit + _LAG
+        self._beam, self._lag = int(max(_BEAM, automaton.limit)), max(_LAG, automaton.limit)
         self._markers = [word.casefold() for word in words]
         self._starts = [automaton.starts(word) for word in words]
         self._fillers = {
