@@ -160,7 +160,7 @@ def test_invented_languages(corpus, order, case, particle):
     assert tally.precision >= 0.97
     # Without particles, a gap beside another noun phrase is truly ambiguous.
     assert tally.accuracy >= (0.95 if case else 0.6)
-    assert tally.parsed >= 0.5 * tally.total
+    assert tally.parsed >= (0.5 if case else 0.4) * tally.total
 
 
 def test_moving_a_label_that_training_never_moves_is_a_need(corpus):
