@@ -15,6 +15,7 @@ from lexground.statistical.grammar.rules import (
     frame_of,
     roles_of,
 )
+from lexground.statistical.grammar.spelling import pieces, spelt_as
 from lexground.statistical.grammar.words import Words
 
 # Any label may try so many of the commonest patterns, beside those of its category.
@@ -115,6 +116,11 @@ class Inventory:
 
     def _senses(self, word: str) -> Iterator[tuple[str, str, float]]:
         for label, known, charge in self.words.senses(word):
-            # A label that was only cited may be of any category.
-            for category in [known] if known else self._patterns:
+            for category in [known] if known else self._categories_by_spelling(label):
                 yield label, category, charge
+
+    def _categories_by_spelling(self, label: str) -> list[str]:
+        """A label that was only cited may be of any category that spells its labels so."""
+        stems = pieces(label)
+        alike = [c for c in self._patterns if any(spelt_as(c, stem) == label for stem in stems)]
+        return alike or list(self._patterns)

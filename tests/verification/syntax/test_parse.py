@@ -233,6 +233,14 @@ def test_words_that_are_only_cited_parse(corpus):
     assert lexground.parse(rows, rows).accuracy == 1
 
 
+def test_a_cited_label_is_of_a_category_that_is_spelt_so(corpus):
+    names, nouns = ["Ann", "Bob", "Cy"], ["cat", "dog", "hen"]
+    rows = [(f"{a} sees {b}", f"see(a = {a}, b = * {b})") for a in names for b in nouns]
+    rows += [(f"{a} sees Bob", f"see(a = {a}, b = Bob)") for a in ("Ann", "Cy")]
+    grammar = lexground.parse(corpus([*5 * rows[:9], *rows[9:], ("Paula", "Paula")])).grammar
+    assert grammar.parse("Ann sees Paula").term == "see ( a = Ann , b = Paula )"
+
+
 def test_a_very_wide_line_is_left_out(corpus):
     wide = " ".join(f"w{n}" for n in range(400)), f"f({', '.join(f'w{n}' for n in range(400))})"
     train = corpus([("ann runs", "run(ann)"), ("ann sees ann", "see(ann, ann)"), wide])
