@@ -32,6 +32,7 @@ from lexground.statistical.grammar.rules import (
     Kind,
     Part,
     Phrase,
+    frame_of,
     may_take_scope,
     subterms,
 )
@@ -254,9 +255,9 @@ class Placer:
 
 def _is_within_last(token: int, parts: list[_Placed]) -> bool:
     """Say whether a token is inside the one argument in which an operator may be spoken."""
-    frame = tuple(sorted(part for _, _, part, _ in parts))
+    frame = frame_of(tuple(part for _, _, part, _ in parts))
     inside = [part == frame[-1] for start, end, part, _ in parts if start < token < end]
-    return inside == [True] and len(set(frame)) == len(frame) and may_take_scope(frame)
+    return inside == [True] and len(frame) == len(parts) and may_take_scope(frame)
 
 
 def _lower(

@@ -50,7 +50,6 @@ class Words:
         entries = sorted(counts.entries())
         # The other forms of a word that is spelt like its label are found by their own spelling.
         self._inflected = {w.casefold() for w, z in entries if not likeness(w, z)}
-        self._kin: dict[str, dict[str, float]] = {}
         uses = [(w, z, len(self._speakers[z]) == 1) for w, z in entries]
         uses += [(word, "", False) for word in sorted(self._as_marker)]
         self._coinage = Coinage(
@@ -124,11 +123,7 @@ class Words:
         folded = word.casefold()
         if not self._is_rare(word) or self._labels[folded] or len(word) < _SHORTEST_WITH_KIN:
             return {}
-        if word not in self._kin:
-            least_alike = -log(self._coinage.chance(word, Use.KNOWN))
-            self._kin[word] = {
-                other: least_alike
-                - _WEIGHT_OF_KINSHIP * (SequenceMatcher(None, other, folded).ratio() - _KINSHIP)
-                for other in get_close_matches(folded, self._inflected, _MOST_KIN, _KINSHIP)
-            }
-        return self._kin[word]
+        least_alike = -log(self._coinage.chance(word, Use.KNOWN))
+        close = get_close_matches(folded, self._inflected, _MOST_KIN, _KINSHIP)
+        shared = {other: SequenceMatcher(None, other, folded).ratio() for other in close}
+        return {w: least_alike - _WEIGHT_OF_KINSHIP * (s - _KINSHIP) for w, s in shared.items()}
